@@ -1,0 +1,1 @@
+"""The `boxtrail` command and the window."""

@@ -1,0 +1,90 @@
+"""A video file, read in place."""
+
+import copy
+from contextlib import closing
+from pathlib import Path
+from typing import Self
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from boxtrail.errors import VideoError
+from boxtrail.geometry import Size
+from boxtrail.video.base import DEFAULT_RATE, Picture, Progress, Video
+from boxtrail.video.cache import FrameCache
+from boxtrail.video.decoder import Decoder
+from boxtrail.video.index import build_index
+from boxtrail.video.source import Source
+
+CACHE_BYTES = 192 * 2**20
+
+
+class VideoFile(Video):
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self.path = path
+        self._index = build_index(path, progress)
+        self._start_afresh()
+        with closing(Source(path)) as source:
+            self.rate = float(source.stream.average_rate or DEFAULT_RATE)
+            pixel_aspect = source.stream.sample_aspect_ratio or 1
+        first = self._frame(0)
+        self._unturned = Size(round(first.width * pixel_aspect), first.height)
+        self._turns = round(first.rotation / 90) % 4
+        self.size, self.stretch = self._unturned, (self._unturned.width / first.width, 1.0)
+        if self._turns % 2:
+            self.size, self.stretch = Size(*self.size[::-1]), self.stretch[::-1]
+        if self._index.damaged:
+            self.damage = (
+                f"{path.name} is cut off: its first {len(self)} frames can be read, "
+                "and the rest is damaged."
+            )
+
+    def __len__(self) -> int:
+        return len(self._index.order)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "_decoder": None, "_cache": None, "_converter": None}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        self.__dict__.update(state)
+        self._start_afresh()
+
+    def reopen(self) -> Self:
+        return copy.copy(self)
+
+    def _stored_sizes(self) -> list[int]:
+        return [self._index.packets[ordinal].size for ordinal in self._index.order]
+
+    def close(self) -> None:
+        if self._decoder:
+            self._decoder.close()
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._decoder: Decoder | None = None
+        # Frames are kept as decoded, half the size of RGB, and converted only when asked for.
+        self._cache: FrameCache[av.VideoFrame] = FrameCache(CACHE_BYTES)
+        self._converter = VideoReformatter()
+
+    def _read(self, number: int) -> Picture:
+        frame = self._frame(number)
+        rgb = self._converter.reformat(frame, *self._unturned, "rgb24", threads=1)
+        picture = np.rot90(rgb.to_ndarray(), self._turns)
+        return np.array(picture, np.uint8, order="C", copy=True if rgb is frame else None)
+
+    def _frame(self, number: int) -> av.VideoFrame:
+        frame = self._cache.get(number)
+        if frame is None:
+            try:
+                self._decoder = self._decoder or Decoder(self.path, self._index)
+                # A step backward would decode the same frames again, so keep those on the way.
+                for found, passed in self._decoder.frames_to(number):
+                    self._cache.put(found, passed, sum(p.buffer_size for p in passed.planes))
+            except OSError as error:
+                self.close()
+                raise VideoError(f"Cannot read {self.path}: {error.strerror}.") from error
+            frame = self._cache.get(number)
+        if frame is None:
+            raise VideoError(f"Frame {number} of {self.path.name} is damaged. Go on past it.")
+        return frame

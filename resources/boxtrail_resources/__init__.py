@@ -1,0 +1,5 @@
+"""Files that ship with Boxtrail."""
+
+from pathlib import Path
+
+ICON = Path(__file__).with_name("icon.svg")
