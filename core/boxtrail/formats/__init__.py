@@ -1,0 +1,87 @@
+"""Annotation files. Only a format's own module knows where it starts counting."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from boxtrail.document.spans import describe
+from boxtrail.document.track import Track
+from boxtrail.errors import BoxtrailError, FormatError
+from boxtrail.files import refuse_inputs, replacing
+from boxtrail.formats import alov, otb
+from boxtrail.formats.rows import Row, read_rows
+from boxtrail.geometry import Box, checked_box
+from boxtrail.video import Video
+
+
+@dataclass(frozen=True)
+class Format:
+    """A text format with one object a file. Its boxes are on the video's stored pixel grid."""
+
+    title: str
+    suffix: str
+    columns: int
+    read: Callable[[Sequence[Row], int], Iterable[tuple[Row, int, Box]]]
+    write: Callable[[Mapping[int, Box], int], Iterable[str]]
+
+
+FORMATS = {
+    "alov": Format("ALOV", ".ann", 9, alov.read, alov.write),
+    "otb": Format("OTB", ".txt", 4, otb.read, otb.write),
+}
+
+
+def format_for(path: Path, name: str | None = None) -> Format:
+    """The named format, or the one that the suffix stands for; many formats share .txt."""
+    if name is None and path.suffix.lower() == FORMATS["alov"].suffix:
+        name = "alov"
+    choices = " or ".join(FORMATS)
+    if name is None:
+        raise FormatError(f"The name {path.name} gives no format. Add --format {choices}.")
+    if name.lower() not in FORMATS:
+        raise FormatError(f"There is no format '{name}'. Use {choices}.")
+    return FORMATS[name.lower()]
+
+
+def import_boxes(path: Path, form: Format, video: Video) -> dict[int, Box]:
+    boxes: dict[int, Box] = {}
+    for row, frame, stored in form.read(read_rows(path, form.columns), len(video)):
+        try:
+            box = checked_box(stored.scaled(*video.stretch), video.size)
+        except BoxtrailError as error:
+            raise row.error(str(error)) from error
+        if boxes.setdefault(frame, box) != box:
+            raise row.error("An earlier row has another box for this frame. Keep one of them.")
+    return boxes
+
+
+def export_track(track: Track, path: Path, form: Format, video: Video) -> str:
+    """Write the track's labels, and return a report of what was written and left out."""
+    labels = track.labels()
+    if not labels:
+        raise FormatError("There are no boxes to export. Draw one first.")
+    refuse_inputs(path, video.files())
+    across, down = video.stretch
+    stored = {frame: box.scaled(1 / across, 1 / down) for frame, box in labels.items()}
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in form.write(stored, len(video)))
+    return summary(track, path, len(video))
+
+
+def summary(track: Track, path: Path, length: int) -> str:
+    labels = track.labels()
+    missing: dict[str, list[int]] = {}
+    for frame in range(length):
+        if frame not in labels:
+            missing.setdefault(_why_left_out(track, frame), []).append(frame)
+    count = "1 box" if len(labels) == 1 else f"{len(labels)} boxes"
+    reasons = "; ".join(f"{describe(frames)} ({why})" for why, frames in missing.items())
+    return f"Wrote {count} to {path.name}." + (f" Left out: {reasons}." if missing else "")
+
+
+def _why_left_out(track: Track, frame: int) -> str:
+    if track.is_outside(frame):
+        return "outside"
+    if frame not in track.entries:
+        return "no box"
+    return "lost" if track.entries[frame].absent else "not repaired"

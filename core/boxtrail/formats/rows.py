@@ -1,0 +1,77 @@
+"""Rows of numbers, as programs write them and as people and spreadsheets save them again."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from boxtrail.errors import FormatError
+
+MAX_BYTES = 64 * 2**20
+SEPARATORS = re.compile(r"""[\s;|"']+""")
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+
+
+class Row(NamedTuple):
+    file: str
+    line: int
+    values: list[float]
+
+    def error(self, message: str) -> FormatError:
+        return FormatError(f"{self.file}, line {self.line}: {message}")
+
+
+def number_text(value: float) -> str:
+    """To a thousandth of a pixel, without trailing zeros."""
+    return f"{value:z.3f}".rstrip("0").rstrip(".")
+
+
+def read_rows(path: Path, columns: int) -> list[Row]:
+    """Every row of numbers. Empty rows, # comments and words above the first row are skipped."""
+    rows: list[Row] = []
+    commas: list[tuple[Row, str]] = []
+    for line, text in enumerate(_read(path).split("\n"), 1):
+        fields = _fields(text.partition("#")[0], columns)
+        numbers = [_number(field) for field in fields]
+        row = Row(path.name, line, [value for value in numbers if value is not None])
+        if not fields or (not rows and 2 * len(row.values) <= len(fields)):
+            continue
+        if None in numbers:
+            raise row.error(f"'{fields[numbers.index(None)][:40]}' is not a number.")
+        if len(fields) != columns:
+            raise row.error(f"This format has {columns} numbers a row, not {len(fields)}.")
+        commas += [(row, field) for field in fields if "," in field]
+        rows.append(row)
+    if commas and all(THOUSANDS.fullmatch(field) for _, field in commas):
+        row, field = commas[0]
+        raise row.error(
+            f"The comma in {field} may mark thousands or decimals. Use a point or none."
+        )
+    if not rows:
+        raise FormatError(f"{path.name} has no rows of numbers. It must be plain UTF-8 text.")
+    return rows
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise FormatError(
+                f"{path.name} is over {MAX_BYTES >> 20} MB, too large for one object."
+            )
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise FormatError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _fields(text: str, columns: int) -> list[str]:
+    """A comma is a decimal mark only where the other separators already give every column."""
+    fields = [field for part in SEPARATORS.split(text) if (field := part.strip(","))]
+    if len(fields) == columns:
+        return fields
+    return [field for part in fields for field in part.split(",") if field]
+
+
+def _number(field: str) -> float | None:
+    try:
+        return float(field.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
