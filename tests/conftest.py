@@ -1,10 +1,15 @@
 import importlib.util
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from boxtrail import create_tracker
+from boxtrail.demo import write_demo
+from boxtrail.errors import WeightsError
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 sys.dont_write_bytecode = True
@@ -31,6 +36,29 @@ def awkward(shared):
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """The real backbone, downloaded on first use."""
+    try:
+        create_tracker()
+    except WeightsError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def demo_original(tmp_path_factory):
+    path = tmp_path_factory.mktemp("demo") / "demo.mp4"
+    write_demo(path)
+    return path
+
+
+@pytest.fixture
+def demo(demo_original, tmp_path):
+    return Path(shutil.copy(demo_original, tmp_path / "démo <b>&.mp4"))
 
 
 @pytest.fixture(autouse=True)

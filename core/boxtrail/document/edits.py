@@ -25,7 +25,7 @@ def draw(track: Track, frame: int, box: Box, length: int) -> Change:
         if gap.stop not in track.entries:
             gap = range(gap.start, gap.start if end is None else end + gap.step, gap.step)
         if gap and not (gap.step < 0 and track.is_outside(gap.start)):
-            stale = (gap, *(s for s in stale if s.step != gap.step or s.start not in gap))
+            stale = (gap, *(span for span in stale if span != gap))
     return Change(track.id, {frame: Entry(box)}, stale)
 
 

@@ -17,7 +17,7 @@ from boxtrail.video.source import Source
 
 CHECKED_FRAMES = 32
 REPORT_EVERY = 64
-TS_BLOCK, M2TS_BLOCK = 188, 192
+TS_BLOCKS = 188, 192
 
 
 class Packet(NamedTuple):
@@ -106,7 +106,7 @@ def _ends_early(source: Source, packets: list[Packet]) -> bool:
     """By the length that MP4 and Matroska state for the stream itself, or TS's fixed blocks."""
     container, stream = source.container, source.stream
     if container.format.name == "mpegts":
-        return container.size % TS_BLOCK != 0 and container.size % M2TS_BLOCK != 0
+        return all((container.size or 0) % block for block in TS_BLOCKS)
     last = max(packets, key=lambda packet: packet.pts or 0)
     if stream.time_base is None or last.pts is None or not last.duration:
         return False

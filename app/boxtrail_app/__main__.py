@@ -1,0 +1,3 @@
+from boxtrail_app.cli import main
+
+main()

@@ -1,0 +1,40 @@
+"""The `boxtrail` command. It imports Qt only to open the window."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boxtrail.errors import BoxtrailError
+from boxtrail_app.cli.track import track
+
+app = typer.Typer(
+    help="Label objects in video. `boxtrail` alone, or with a VIDEO or PROJECT, opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(track)
+
+
+@app.command("open")
+def open_window(
+    path: Annotated[
+        Path | None, typer.Argument(help="A video, a folder of images or a .boxtrail project.")
+    ] = None,
+) -> None:
+    """Open the window."""
+    from boxtrail_app.window import launch
+
+    raise typer.Exit(launch(path))
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] not in ("track", "open", "-h", "--help"):
+        arguments.insert(0, "open")
+    try:
+        app(arguments, prog_name="boxtrail")
+    except BoxtrailError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,81 @@
+"""The menus and the toolbar, built from the table of actions."""
+
+from typing import TYPE_CHECKING
+
+import qtawesome
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QIcon, QKeySequence
+from PySide6.QtWidgets import QComboBox, QToolBar, QToolButton
+
+from boxtrail.tracking.registry import TRACKERS
+from boxtrail_app.window import theme
+from boxtrail_app.window.actions import ACTIONS, MENUS, TOOLBAR, Action
+
+if TYPE_CHECKING:
+    from boxtrail_app.window.main_window import MainWindow
+
+
+def _icon(name: str) -> QIcon:
+    return QIcon(qtawesome.icon(f"mdi6.{name}", color=theme.TEXT, color_disabled=theme.DISABLED))
+
+
+class Controls:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.actions = {name: self._action(action) for name, action in ACTIONS.items()}
+        self.actions["draw"].setCheckable(True)
+        self._playing = False
+        for title, menu in MENUS.items():
+            window.menuBar().addMenu(title).addActions([self.actions[name] for name in menu])
+        self.picker = QComboBox()
+        self.picker.setToolTip("The tracker")
+        self.picker.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for name, kind in TRACKERS.items():
+            self.picker.addItem(kind.title, name)
+        self._toolbar = QToolBar(movable=False, iconSize=QSize(20, 20))
+        self._toolbar.toggleViewAction().setVisible(False)
+        for at, group in enumerate(TOOLBAR):
+            if at:
+                self._toolbar.addSeparator()
+            for name in group:
+                self._add_tool(name)
+        window.addToolBar(self._toolbar)
+
+    def refresh(self) -> None:
+        workspace = self._window.workspace
+        session = workspace.session if workspace else None
+        for name, action in ACTIONS.items():
+            usable = action.when is None or (session and action.when(session))
+            self.actions[name].setEnabled(bool(usable))
+        self._toolbar.setVisible(bool(session))
+        if not (workspace and session):
+            return
+        self.actions["draw"].setChecked(workspace.canvas.drawing)
+        self.picker.setEnabled(session.runs.request is None)
+        project = session.project
+        for name, steps in (("undo", project.undo_steps), ("redo", project.redo_steps)):
+            what = f" {steps[-1].name.lower()}" if steps else ""
+            self.actions[name].setText(ACTIONS[name].text + what)
+        if self._playing != session.playhead.playing:
+            self._playing = session.playhead.playing
+            self.actions["play"].setIcon(_icon("pause" if self._playing else "play"))
+
+    def _action(self, action: Action) -> QAction:
+        made = QAction(action.text, self._window, autoRepeat=action.repeats)
+        made.setShortcuts([QKeySequence(key) for key in action.keys.split()])
+        made.setIconText(action.button)
+        keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        made.setToolTip(f"{action.text.rstrip('…')} ({keys})")
+        if action.icon:
+            made.setIcon(_icon(action.icon))
+        made.triggered.connect(lambda: action.run(self._window))
+        return made
+
+    def _add_tool(self, name: str) -> None:
+        if name == "picker":
+            self._toolbar.addWidget(self.picker)
+            return
+        self._toolbar.addAction(self.actions[name])
+        button = self._toolbar.widgetForAction(self.actions[name])
+        if ACTIONS[name].button and isinstance(button, QToolButton):
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -1,0 +1,81 @@
+"""The questions that the window asks. None blocks: each calls back with its answer."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from boxtrail.formats import FORMATS, Format
+from boxtrail_app.window.session import Session
+
+VIDEOS = "mp4 m4v mov mkv webm avi ts mts m2ts mpg mpeg wmv flv mxf ogv gif h264 boxtrail"
+FILTERS = {f"{form.title} (*{form.suffix})": form for form in FORMATS.values()}
+Mode = QFileDialog.FileMode
+
+
+def _file_dialog(
+    parent: QWidget, title: str, mode: Mode, then: Callable[[Path], None]
+) -> QFileDialog:
+    dialog = QFileDialog(parent, title, fileMode=mode)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    return dialog
+
+
+def ask_video(parent: QWidget, then: Callable[[Path], None]) -> None:
+    dialog = _file_dialog(parent, "Open a video or a project", Mode.ExistingFile, then)
+    patterns = " ".join(f"*.{suffix}" for suffix in VIDEOS.split())
+    dialog.setNameFilters([f"Videos and projects ({patterns})", "All files (*)"])
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    dialog.open()
+
+
+def ask_folder(parent: QWidget, title: str, then: Callable[[Path], None]) -> None:
+    _file_dialog(parent, title, Mode.Directory, then).open()
+
+
+def _annotation_dialog(
+    parent: QWidget, session: Session, title: str, mode: Mode, then: Callable[[Path, Format], None]
+) -> QFileDialog:
+    def chosen(path: Path) -> None:
+        by_suffix = (
+            form for form in FORMATS.values() if path.suffix.lower() == form.suffix == ".ann"
+        )
+        then(path, next(by_suffix, FILTERS[dialog.selectedNameFilter()]))
+
+    dialog = _file_dialog(parent, title, mode, chosen)
+    dialog.setNameFilters(list(FILTERS))
+    dialog.setDirectory(str(session.video.path.parent))
+    return dialog
+
+
+def ask_export(parent: QWidget, session: Session) -> None:
+    dialog = _annotation_dialog(parent, session, "Export", Mode.AnyFile, session.export_file)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(FORMATS["alov"].suffix)
+    dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(FILTERS[name].suffix))
+    dialog.selectFile(session.video.path.stem + FORMATS["alov"].suffix)
+    dialog.open()
+
+
+def ask_import(parent: QWidget, session: Session) -> None:
+    def chosen(path: Path, form: Format) -> None:
+        confirm_import(parent, session, path, form)
+
+    _annotation_dialog(parent, session, "Import", Mode.ExistingFile, chosen).open()
+
+
+def confirm_import(parent: QWidget, session: Session, path: Path, form: Format) -> None:
+    if not session.track.entries:
+        session.import_file(path, form)
+        return
+    text = f"Replace this video's boxes with those in {path.name}? Undo brings them back."
+    box = QMessageBox(
+        QMessageBox.Icon.NoIcon, "Import", text, QMessageBox.StandardButton.Cancel, parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    replace = box.addButton("Replace", QMessageBox.ButtonRole.AcceptRole)
+    replace.clicked.connect(lambda: session.import_file(path, form))
+    box.open()

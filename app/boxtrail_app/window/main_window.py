@@ -1,0 +1,170 @@
+"""The main window: a welcome page or one open video."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
+
+from boxtrail.errors import BoxtrailError
+from boxtrail.formats import FORMATS
+from boxtrail.tracking.registry import Choice
+from boxtrail.tracking.weights import find_weights
+from boxtrail.video.base import IMAGE_SUFFIXES, no_progress
+from boxtrail_app.window import dialogs
+from boxtrail_app.window.banner import Banner, Tone
+from boxtrail_app.window.canvas import Canvas
+from boxtrail_app.window.controls import Controls
+from boxtrail_app.window.opening import Opened, open_work
+from boxtrail_app.window.preferences import Preferences
+from boxtrail_app.window.session import Session
+from boxtrail_app.window.status import StatusLine
+from boxtrail_app.window.welcome import Welcome
+from boxtrail_app.window.worker import Ending, Worker
+
+if TYPE_CHECKING:
+    from boxtrail_app.window.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace: Workspace | None = None
+        self._preferences = Preferences()
+        self._choice = Choice(weights=self._preferences.weights())
+        self._opener = Worker(self)
+        self.controls = Controls(self)
+        self.controls.picker.activated.connect(self._pick_tracker)
+        self.welcome = Welcome([self.controls.actions[n] for n in ("open", "open_folder", "demo")])
+        self.welcome.chosen.connect(self.open)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self.setCentralWidget(self._pages)
+        self.banner, self.status = Banner(self._pages), StatusLine()
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self.close_video()
+
+    @property
+    def session(self) -> Session:
+        assert self.workspace, "only actions that need a video use it"
+        return self.workspace.session
+
+    @property
+    def canvas(self) -> Canvas:
+        assert self.workspace, "only actions that need a video use it"
+        return self.workspace.canvas
+
+    def open(self, path: Path) -> None:
+        """What is open stays until the new video has loaded."""
+        path = Path(os.path.abspath(path))
+        if path.suffix.lower() == FORMATS["alov"].suffix:
+            if self.workspace:
+                dialogs.confirm_import(self, self.session, path, FORMATS["alov"])
+            else:
+                self.banner.tell(f"Open the video first, then import {path.name}.", Tone.WARNING)
+            return
+        path = path.parent if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file() else path
+        if self.workspace and path in (self.session.video.path, self.session.project.path):
+            return
+        self.banner.hide()
+        self._opener.submit(partial(open_work, path), partial(self._opening, path), self._opened)
+        self._opening(path, 0.0)
+
+    def close_video(self) -> None:
+        if workspace := self.workspace:
+            self.workspace = None
+            for dialog in self.findChildren(QDialog):
+                dialog.close()
+            workspace.session.close()
+            self._pages.removeWidget(workspace)
+            workspace.deleteLater()
+            workspace.session.deleteLater()
+        self.banner.hide()
+        self.welcome.list_recent(self._preferences.recent())
+        self.setWindowTitle("Boxtrail")
+        self._refresh()
+
+    def stop(self) -> None:
+        if self._opener.busy:
+            self._opener.abandon()
+            self._refresh()
+        elif self.workspace:
+            self.workspace.stop()
+
+    def use_weights(self, folder: Path) -> None:
+        try:
+            find_weights(folder, no_progress)
+        except BoxtrailError as error:
+            self.banner.tell(str(error), Tone.ERROR)
+            return
+        self._preferences.set_weights(folder)
+        self.banner.tell(f"The tracker's weights now come from {folder}.", Tone.NEWS)
+        self._choose(replace(self._choice, weights=folder))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()
+        self._opener.abandon()
+        self.close_video()
+        self._opener.finish()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def _pick_tracker(self) -> None:
+        self._choose(replace(self._choice, name=self.controls.picker.currentData()))
+
+    def _choose(self, choice: Choice) -> None:
+        self._choice = choice
+        if self.workspace:
+            self.session.runs.choose(choice)
+
+    def _opening(self, path: Path, news: float | Opened) -> None:
+        if isinstance(news, Opened):
+            self._show(news)
+        else:
+            self.status.show_work(f"Opening {path.name}… Esc cancels.", news)
+
+    def _opened(self, ending: Ending) -> None:
+        if ending.error:
+            self.banner.tell(ending.error, Tone.ERROR)
+        self._refresh()
+
+    def _show(self, opened: Opened) -> None:
+        # pyqtgraph is slow to import, and the welcome page does without it.
+        from boxtrail_app.window.workspace import Workspace
+
+        self.close_video()
+        session = Session(opened, self._choice, self)
+        self.workspace = Workspace(session)
+        self._pages.addWidget(self.workspace)
+        self._pages.setCurrentWidget(self.workspace)
+        self.canvas.setFocus()
+        self.setWindowTitle(f"{opened.video.path.name} – Boxtrail")
+        self._preferences.add_recent(opened.path)
+        playhead = session.playhead
+        for signal in (session.edited, session.runs.changed, playhead.shown, playhead.steered):
+            signal.connect(self._refresh)
+        self.canvas.drawing_changed.connect(self._refresh)
+        session.notice.connect(self.banner.tell)
+        self.banner.tell(opened.video.damage or "", Tone.WARNING)
+        self._choose(self._choice)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.controls.refresh()
+        if self._opener.busy:
+            return
+        if self.workspace:
+            self.status.show_session(self.session)
+        else:
+            self.status.show_work("Open a video to begin.", None)

@@ -1,0 +1,195 @@
+"""One open video, and everything that the user can do to it. It has no widgets."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Concatenate, ParamSpec
+
+from PySide6.QtCore import QObject, Signal
+
+from boxtrail.assist.follow import Step
+from boxtrail.assist.plan import plan_repairs, plan_tracking
+from boxtrail.document import edits
+from boxtrail.document.project import UndoStep
+from boxtrail.document.track import Change, Entry, Track
+from boxtrail.errors import BoxtrailError
+from boxtrail.files import refuse_inputs
+from boxtrail.formats import Format, export_track, import_boxes
+from boxtrail.geometry import Box, checked_box
+from boxtrail.tracking.registry import Choice
+from boxtrail_app.window.banner import Tone
+from boxtrail_app.window.opening import Opened
+from boxtrail_app.window.playhead import Playhead
+from boxtrail_app.window.runs import Outcome, Runs
+
+P = ParamSpec("P")
+
+
+def command(
+    method: Callable[Concatenate["Session", P], None],
+) -> Callable[Concatenate["Session", P], None]:
+    """Something that the user asked for: it clears the last notice, and tells of its failure."""
+
+    @wraps(method)
+    def told(session: "Session", /, *args: P.args, **kwargs: P.kwargs) -> None:
+        if session.playhead.held:
+            return  # A key pressed in the middle of a drag.
+        session.notice.emit("", Tone.NEWS)
+        try:
+            method(session, *args, **kwargs)
+        except BoxtrailError as error:
+            session.notice.emit(str(error), Tone.ERROR)
+
+    return told
+
+
+class Session(QObject):
+    edited = Signal(object)  # a Change
+    notice = Signal(str, object)  # text, or nothing to clear it, and a Tone
+
+    def __init__(self, opened: Opened, choice: Choice, parent: QObject) -> None:
+        super().__init__(parent)
+        self.path, self.video, self.project, picture = opened
+        self.playhead = Playhead(self.video, picture, self)
+        self.runs = Runs(self.project, self.video.reopen(), choice, self)
+        self.following = False
+        """The picture goes along with the run, until the user moves the playhead."""
+        self._direction = 1
+        self._waiting_export: tuple[Path, Format] | None = None
+        self.project.listeners.append(self.edited.emit)
+        self.playhead.steered.connect(self._let_go)
+        self.playhead.failed.connect(lambda text: self.notice.emit(text, Tone.ERROR))
+        self.runs.advanced.connect(self._run_advanced)
+        self.runs.ended.connect(self._run_ended)
+
+    @property
+    def track(self) -> Track:
+        return self.project.track
+
+    @property
+    def entry(self) -> Entry | None:
+        """What the track holds on the frame that is on screen, where that has a box."""
+        frame = self.playhead.frame
+        return None if self.track.is_outside(frame) else self.track.entries.get(frame)
+
+    @command
+    def draw(self, box: Box) -> None:
+        """Make a keyframe. If that corrects machine boxes, repair them and resume tracking."""
+        track, frame, length = self.track, self.playhead.frame, len(self.video)
+        change = edits.draw(track, frame, checked_box(box, self.video.size), length)
+        step = self._edit("Draw box", change)
+        open_ended = track.next_mark(frame, self._direction) is None
+        onward = track.gap(frame, self._direction, length) if open_ended else range(0)
+        if plan := plan_repairs(track, onward):
+            step.name, self.following = "Correct box", True
+            self.runs.start(plan, step)
+
+    @command
+    def confirm(self) -> None:
+        if self.entry and not self.entry.is_mark:
+            self._edit("Make keyframe", edits.confirm(self.track, self.playhead.frame))
+
+    @command
+    def mark_outside(self) -> None:
+        frame = self.playhead.frame
+        if not self.track.is_outside(frame):
+            self._edit("Mark outside", edits.mark_outside(self.track, frame, len(self.video)))
+        elif (mark := self.track.next_mark(frame + 1, -1)) is not None:
+            self._edit("Remove outside mark", edits.erase(self.track, range(mark, mark + 1)))
+
+    @command
+    def erase(self, onward: bool) -> None:
+        """This frame's box and, with `onward`, the machine boxes up to the next mark."""
+        frame = self.playhead.frame
+        stop = self.track.gap(frame, 1, len(self.video)).stop if onward else frame + 1
+        if (change := edits.erase(self.track, range(frame, stop))).entries:
+            self._edit("Delete boxes" if onward else "Delete box", change)
+
+    @command
+    def follow(self, direction: int) -> None:
+        """Start a run; during one, go back to watching it."""
+        self.following = True
+        if not self.runs.request:
+            self._direction = direction
+            frame = self.playhead.wanted
+            self.runs.start(plan_tracking(self.track, frame, direction, len(self.video)))
+
+    @command
+    def undo(self) -> None:
+        """A run in progress is cancelled and taken back, even if it has no result yet."""
+        fresh = self.runs.request is not None and not self.runs.has_undo_step
+        self.runs.abandon()
+        if not fresh:
+            self.project.undo()
+
+    @command
+    def redo(self) -> None:
+        if self.project.redo_steps:
+            self.runs.abandon()
+            self.project.redo()
+
+    def visit_mark(self, direction: int) -> None:
+        mark = self.track.next_mark(self.playhead.wanted, direction)
+        if mark is not None:
+            self.playhead.seek(mark)
+
+    @command
+    def import_file(self, path: Path, form: Format) -> None:
+        boxes = import_boxes(path, form, self.video)
+        self._edit("Import", edits.replace_all(self.track, boxes))
+        self.notice.emit(f"Imported {len(boxes)} keyframes from {path.name}.", Tone.NEWS)
+
+    @command
+    def export_file(self, path: Path, form: Format) -> None:
+        """Waits for a run in progress, and for stale boxes to be repaired."""
+        refuse_inputs(path, filter(None, [self.project.path]))
+        if not self.runs.request and (plan := plan_repairs(self.track)):
+            self.runs.start(plan)
+        if self.runs.request:
+            self._waiting_export = path, form
+            self.notice.emit(f"{path.name} will be written when this run ends.", Tone.NEWS)
+        else:
+            self.notice.emit(export_track(self.track, path, form, self.video), Tone.NEWS)
+
+    def close(self) -> None:
+        self.following, self._waiting_export = False, None
+        self.runs.close()
+        self.playhead.close()
+        self.project.close()
+        unused = not (self.track.entries or self.project.undo_steps or self.project.redo_steps)
+        if unused and self.project.path and self.project.path != self.path:
+            self.project.path.unlink(missing_ok=True)  # Looking at a video leaves no file behind.
+
+    def _edit(self, name: str, change: Change) -> UndoStep:
+        self.runs.abandon()
+        return self.project.edit(name, change)
+
+    def _let_go(self) -> None:
+        self.following = False
+
+    def _run_advanced(self, step: Step) -> None:
+        if self.following:
+            self.playhead.show(step.frame, step.picture)
+
+    def _run_ended(self, outcome: Outcome) -> None:
+        export, self._waiting_export = self._waiting_export, None
+        lines, tone = [], Tone.WARNING
+        if error := outcome.ending.error:
+            lines, tone = [error, "The run stopped; the boxes that you see are saved."], Tone.ERROR
+        elif pause := outcome.pause:
+            lines = [
+                f"Paused. {pause.reason} at frame {pause.frame}. Drag the box onto the object, "
+                "press T to search on, or press O if the object is gone."
+            ]
+            if self.following:
+                self.playhead.seek(pause.frame)
+        if export and (error or (outcome.ending.cancelled and self.track.stale)):
+            lines.append(f"{export[0].name} was not written, as the run did not finish.")
+        elif export:
+            try:
+                tone = tone if lines else Tone.NEWS
+                lines.append(export_track(self.track, *export, self.video))
+            except BoxtrailError as failure:
+                lines, tone = [*lines, str(failure)], Tone.ERROR
+        if lines:
+            self.notice.emit(" ".join(lines), tone)

@@ -1,0 +1,42 @@
+"""The views of one open video."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from boxtrail_app.window.canvas import Canvas
+from boxtrail_app.window.scores import ScorePlot, legend
+from boxtrail_app.window.session import Session
+from boxtrail_app.window.timeline import Timeline
+
+
+class Workspace(QSplitter):
+    def __init__(self, session: Session) -> None:
+        super().__init__(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        self.session = session
+        self.canvas, self.timeline, self.plot = (
+            Canvas(session),
+            Timeline(session),
+            ScorePlot(session),
+        )
+        self.plot.paged.connect(self.timeline.mark_plotted)
+        lower = QWidget()
+        layout = QVBoxLayout(lower)
+        layout.setContentsMargins(0, 2, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.timeline)
+        layout.addWidget(self.plot, 1)
+        layout.addWidget(legend())
+        self.addWidget(self.canvas)
+        self.addWidget(lower)
+        self.setStretchFactor(0, 1)
+        self.setSizes([1000, 180])
+
+    def stop(self) -> None:
+        """Esc ends whatever is going on, the nearest thing first."""
+        playhead = self.session.playhead
+        if playhead.held or self.canvas.drawing:
+            self.canvas.cancel()
+        elif playhead.playing:
+            playhead.toggle_playing()
+        else:
+            self.session.runs.stop()

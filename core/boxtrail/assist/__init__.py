@@ -1,0 +1,1 @@
+"""Runs over a track. The window and the command line drive the same generators."""

@@ -1,0 +1,97 @@
+"""Following an object over a leg, and telling when it is lost."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from boxtrail.assist.plan import Leg
+from boxtrail.document.track import Entry, Source
+from boxtrail.geometry import Box, Size, blend
+from boxtrail.tracking.interface import Tracker, picture_size
+from boxtrail.video import Picture
+
+LOW_CONFIDENCE = 0.2
+PATIENCE = 15
+"""A run pauses after this many frames in a row on which the object is lost."""
+EDGE = 0.15
+"""A box is at the picture's edge within this share of its own side."""
+MIN_IN_VIEW = 0.6
+"""The object is lost once its share in view falls to this much of what it was when drawn."""
+
+
+@dataclass(frozen=True)
+class Pause:
+    frame: int  # the first that needs the user
+    reason: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a run has to show and to store after one frame."""
+
+    frame: int
+    picture: Picture
+    entries: Mapping[int, Entry]
+    done: range = range(0)
+    """Frames that are no longer stale, though they may get no new entry."""
+    pause: Pause | None = None
+
+
+def _in_view(box: Box, size: Size) -> float:
+    return box.clipped(size).area / box.area
+
+
+def _at_edge(box: Box, size: Size) -> bool:
+    across = min(box.x, size.width - box.right) / box.w
+    down = min(box.y, size.height - box.bottom) / box.h
+    return min(across, down) < EDGE
+
+
+def sightings(
+    tracker: Tracker, leg: Leg, frames: Iterable[tuple[int, Picture]], run: int
+) -> Iterator[tuple[int, Picture, Entry]]:
+    """The tracker's own word on each frame."""
+    for frame, picture in frames:
+        size, result = picture_size(picture), tracker.update(picture)
+        leaving = _in_view(result.box, size) <= MIN_IN_VIEW * _in_view(leg.box, size)
+        lost = leaving or result.confidence < LOW_CONFIDENCE
+        scores = result.confidence, result.branch_scores, result.updated
+        yield frame, picture, Entry(result.box.clipped(size), Source.TRACKED, lost, run, *scores)
+
+
+def bridged(lost: Mapping[int, Entry], before: Box, after: Box, size: Size) -> dict[int, Entry]:
+    """Straight-line boxes for consecutive lost frames, unless the object was out of the picture."""
+    if len(lost) >= PATIENCE and (_at_edge(before, size) or _at_edge(after, size)):
+        return dict(lost)
+    return {
+        frame: replace(
+            entry,
+            box=blend(before, after, at / (len(lost) + 1)),
+            source=Source.INTERPOLATED,
+            absent=False,
+        )
+        for at, (frame, entry) in enumerate(lost.items(), 1)
+    }
+
+
+def follow(leg: Leg, seen: Iterable[tuple[int, Picture, Entry]]) -> Iterator[Step]:
+    """Track to the leg's end, or to a pause. A short loss is bridged once the object is back."""
+    last, lost, patience = leg.box, dict(leg.guesses), PATIENCE + len(leg.guesses)
+    for frame, picture, entry in seen:
+        size = picture_size(picture)
+        if not entry.absent:
+            yield Step(frame, picture, {**bridged(lost, last, entry.box, size), frame: entry})
+            last, lost, patience = entry.box, {}, PATIENCE
+            continue
+        lost[frame] = entry
+        if len(lost) < patience:
+            yield Step(frame, picture, {frame: entry})
+            continue
+        cause = "The object left the picture" if _at_edge(last, size) else "The score stayed low"
+        pause = Pause(next(iter(lost)), cause)
+        # Stale boxes that the repair cannot reach are no better than guesses.
+        beyond = range(frame, leg.frames.stop, leg.frames.step)
+        guesses = {f: replace(old, absent=True) for f, old in leg.stale.items() if f in beyond}
+        yield Step(
+            frame, picture, {**guesses, frame: entry}, beyond if guesses else range(0), pause
+        )
+        return

@@ -1,0 +1,1 @@
+"""The trackers. `interface`, `registry`, `settings` and `weights` import no torch."""

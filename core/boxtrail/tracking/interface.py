@@ -1,0 +1,67 @@
+"""What every tracker offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from boxtrail.errors import BoxtrailError
+from boxtrail.geometry import Box, Size, checked_box
+from boxtrail.video import Picture
+
+
+class Example(NamedTuple):
+    """A picture and the object's true box on it."""
+
+    picture: Picture
+    box: Box
+
+
+@dataclass(frozen=True)
+class Result:
+    box: Box
+    confidence: float
+    """The ensemble's score, from 0 to 1."""
+    branch_scores: tuple[float, ...]
+    """Each branch's score for the box, from 0 to 1."""
+    updated: tuple[bool, ...]
+    """Which branches were trained after this frame."""
+
+
+def picture_size(picture: Picture) -> Size:
+    if (
+        not isinstance(picture, np.ndarray)
+        or picture.dtype != np.uint8
+        or picture.shape[2:] != (3,)
+    ):
+        raise BoxtrailError("A frame must be a height × width × 3 array of RGB uint8.")
+    return Size(picture.shape[1], picture.shape[0])
+
+
+class Tracker(ABC):
+    device: str
+    """Where it runs, and at what precision."""
+    weights: str
+    """The SHA-256 of its weights file."""
+
+    def init(self, frame: Picture, box: Iterable[float]) -> None:
+        """Start afresh on the object that `box` (x, y, w, h) encloses in `frame`."""
+        self.learn([Example(frame, checked_box(box, picture_size(frame)))])
+
+    @abstractmethod
+    def update(self, frame: Picture) -> Result:
+        """Find the object in the next frame, and learn from it."""
+
+    @abstractmethod
+    def learn(self, examples: Sequence[Example]) -> None:
+        """Start afresh from several views of one object, positioned on the first."""
+
+    @abstractmethod
+    def move_to(self, example: Example) -> None:
+        """Go on from this box, and learn from it as from a frame that was just tracked."""
+
+    @abstractmethod
+    def fork(self) -> Self:
+        """A copy that goes on by itself, with its own memory and random generator."""

@@ -1,0 +1,157 @@
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from boxtrail.assist.follow import PATIENCE
+from boxtrail.assist.plan import plan_repairs, plan_tracking
+from boxtrail.assist.repair import REJOINED_FRAMES
+from boxtrail.assist.runner import Request, Runner
+from boxtrail.document import edits
+from boxtrail.document.locate import scratch_project
+from boxtrail.document.track import Entry, Source
+from boxtrail.errors import BoxtrailError
+from boxtrail.geometry import Box, iou
+from boxtrail.tracking.registry import Choice
+from scripted import NumberedVideo, Scripted, elsewhere, truth
+
+LENGTH = 100
+
+
+class Job:
+    def __init__(self, *keyframes):
+        self.project = scratch_project("print", LENGTH)
+        self.track = self.project.track
+        for frame in keyframes:
+            self.draw(frame)
+
+    def draw(self, frame):
+        self.project.edit("Draw", edits.draw(self.track, frame, truth(frame), LENGTH))
+
+    def run(self, plan, tracker=None, stop_after=None):
+        request = pickle.loads(pickle.dumps(Request(self.project.new_run_id(), plan, Choice())))
+        steps = []
+        for step in Runner(NumberedVideo(LENGTH)).run(request, tracker or Scripted()):
+            self.project.edit("Track", edits.take_results(self.track, step.entries, [step.done]))
+            steps.append(step)
+            if len(steps) == stop_after:
+                break
+        return steps
+
+    def follow(self, frame, tracker=None, step=1, keep_lost=False, stop_after=None):
+        plan = plan_tracking(self.track, frame, step, LENGTH, keep_lost)
+        return self.run(plan, tracker, stop_after)
+
+    def correct(self, frame, tracker=None, stop_after=None):
+        self.draw(frame)
+        plan = plan_repairs(self.track, range(frame + 1, LENGTH))
+        return self.run(plan, tracker, stop_after)
+
+    def wrong(self):
+        return [f for f, box in self.track.labels().items() if iou(box, truth(f)) < 0.99]
+
+    def unlabelled(self):
+        return sorted(set(range(LENGTH)) - set(self.track.labels()))
+
+
+def failing(frames, confidence, where=elsewhere):
+    return Scripted(lambda f: (where(f), confidence) if f in frames else (truth(f), 0.9))
+
+
+def test_tracking_passes_over_keyframes_and_outside_frames():
+    job, tracker = Job(0, 30, 70), Scripted()
+    job.project.edit("Outside", edits.mark_outside(job.track, 50, LENGTH))
+    job.follow(0, tracker)
+    assert job.unlabelled() == list(range(50, 70))
+    assert [job.track.entries[f] for f in (0, 30, 70)] == [Entry(truth(f)) for f in (0, 30, 70)]
+    assert tracker.taught == [(frame, truth(frame)) for frame in (0, 30, 70)]
+    assert tracker.moves == [30, 70]
+
+
+def test_tracking_backward_stops_at_frame_0():
+    job = Job(20)
+    assert [step.frame for step in job.follow(20, step=-1)] == list(range(19, -1, -1))
+
+
+def test_a_run_needs_a_box_and_somewhere_to_go():
+    with pytest.raises(BoxtrailError, match="no box on this frame"):
+        Job(5).follow(0)
+    with pytest.raises(BoxtrailError, match="no frame to track after"):
+        Job(LENGTH - 1).follow(LENGTH - 1)
+
+
+def test_a_short_loss_is_bridged():
+    job = Job(0)
+    job.follow(0, failing(range(40, 45), 0.01))
+    assert job.unlabelled() == job.wrong() == []
+    assert job.track.entries[42].source is Source.INTERPOLATED
+
+
+def test_a_long_loss_pauses_and_a_second_run_searches_on():
+    job, tracker = Job(0), failing(range(40, 42 + PATIENCE), 0.01)
+    pause = job.follow(0, tracker)[-1].pause
+    assert (pause.frame, pause.reason) == (40, "The score stayed low")
+    assert job.unlabelled() == list(range(40, LENGTH))
+    assert job.track.entries[40].is_lost
+    assert job.follow(40, tracker)[-1].pause is None
+    assert job.unlabelled() == job.wrong() == []
+
+
+def test_an_object_that_leaves_pauses_the_run_even_at_a_high_score():
+    leaving = Scripted(lambda frame: (Box(min(300.0 + 4 * frame, 380), 60, 40, 30), 0.9))
+    pause = Job(0).follow(0, leaving)[-1].pause
+    assert (pause.frame, pause.reason) == (19, "The object left the picture")
+
+
+def test_keep_lost_gives_the_trackers_own_box_on_every_frame():
+    job = Job(0)
+    job.follow(0, failing(range(40, 90), 0.01), keep_lost=True)
+    assert (job.unlabelled(), job.wrong()) == ([], list(range(40, 90)))
+
+
+def test_a_correction_repairs_only_as_far_back_as_the_drift_and_resumes():
+    job, tracker = Job(0), Scripted()
+    job.follow(0, failing(range(40, LENGTH), 0.8), stop_after=60)
+    visited = [step.frame for step in job.correct(60, tracker)]
+    assert visited == [*range(59, 39 - REJOINED_FRAMES, -1), *range(61, LENGTH)]
+    assert [frame for frame, _ in tracker.taught] == [60, 0]
+    assert job.unlabelled() == job.wrong() == []
+
+
+def test_a_repair_that_drifts_itself_does_not_spoil_good_boxes():
+    job = Job(0)
+    job.follow(0, failing(range(40, LENGTH), 0.8))
+    job.correct(60, failing(range(36), 0.95))
+    assert job.unlabelled() == job.wrong() == []
+
+
+def test_an_occlusion_that_defeats_both_passes_is_interpolated():
+    job = Job(0)
+    job.follow(0, failing(range(40, LENGTH), 0.01))
+    job.correct(70, failing(range(60), 0.01))
+    assert job.unlabelled() == job.wrong() == []
+    assert {job.track.entries[f].source for f in range(40, 60)} == {Source.INTERPOLATED}
+
+
+def test_stale_boxes_that_a_paused_repair_cannot_reach_become_guesses():
+    job = Job(0)
+    job.follow(0, failing(range(20, LENGTH), 0.8))
+    assert job.correct(30, failing(range(50, LENGTH), 0.01))[-1].pause.frame == 50
+    assert (job.track.stale, job.wrong(), job.unlabelled()) == ((), [], list(range(50, LENGTH)))
+
+
+@given(st.lists(st.tuples(st.integers(21, LENGTH - 1), st.integers(1, 60)), min_size=1, max_size=4))
+def test_interrupted_corrections_never_export_drift_and_can_be_finished(corrections):
+    job = Job(0)
+    job.follow(0, failing(range(20, LENGTH), 0.8))
+    for frame, stop_after in corrections:
+        job.draw(frame)
+        if plan := plan_repairs(job.track):
+            job.run(plan, stop_after=stop_after)
+        assert job.wrong() == []
+    for _ in range(10):
+        if plan := plan_repairs(job.track):
+            job.run(plan)
+    assert job.unlabelled() == job.wrong() == []
+    assert job.track.keyframes() == sorted({0, *(frame for frame, _ in corrections)})
