@@ -98,6 +98,16 @@ def test_a_long_loss_pauses_and_a_second_run_searches_on():
     assert job.unlabelled() == job.wrong() == []
 
 
+def test_a_distant_find_after_a_loss_is_put_to_the_user():
+    job = Job(0)
+    jumping = Scripted(
+        lambda f: (truth(f) if f < 45 else elsewhere(f), 0.01 if 40 <= f < 45 else 0.9)
+    )
+    pause = job.follow(0, jumping)[-1].pause
+    assert (pause.frame, "jumped" in pause.reason, job.wrong()) == (45, True, [])
+    assert job.follow(45, jumping)[-1].pause is None
+
+
 def test_an_object_that_leaves_pauses_the_run_even_at_a_high_score():
     leaving = Scripted(lambda frame: (Box(min(300.0 + 4 * frame, 380), 60, 40, 30), 0.9))
     pause = Job(0).follow(0, leaving)[-1].pause

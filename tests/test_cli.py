@@ -26,7 +26,9 @@ def clip(demo_original, tmp_path_factory):
     """Twelve frames of the demo, and then twenty of empty water."""
     path = tmp_path_factory.mktemp("clip") / "clip.mp4"
     with open_video(demo_original) as video:
-        write_video(path, [*map(video.__getitem__, range(12)), *[video[120]] * 20], SIZE)
+        empty = video[11]
+        empty[:, :300] = video[110][:, :300]
+        write_video(path, [*map(video.__getitem__, range(12)), *[empty] * 20], SIZE)
     return path
 
 

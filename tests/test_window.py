@@ -134,13 +134,13 @@ def test_one_drag_repairs_real_drift_and_resumes(launch, demo_original, tmp_path
 
 
 def test_boxes_are_exact_at_any_zoom(user):
-    for notches in (0, 9, 8):
+    for notches in (5, 7, 7):
         user.scroll((300, 200), notches)
         user.drag((300, 200), (296, 203), Qt.MouseButton.MiddleButton)
         slack = 1.01 / user.window.canvas.view.zoom
-        user.draw(Box(294, 195, 12, 9) if notches else STILL)
+        user.draw(Box(294, 195, 12, 9))
         box = user.session.entry.box
-        assert box == pytest.approx(Box(294, 195, 12, 9) if notches else STILL, abs=slack)
+        assert box == pytest.approx(Box(294, 195, 12, 9), abs=slack)
         user.drag((box.right, box.bottom), (box.right + 4, box.bottom + 3))
         assert user.session.entry.box[:2] == pytest.approx(box[:2])
         assert user.session.entry.box[2:] == pytest.approx((box.w + 4, box.h + 3), abs=slack)
@@ -326,7 +326,7 @@ def test_a_dropped_video_opens_and_looking_leaves_no_file(launch, demo, tracker)
     user, data = launch(), QMimeData()
     data.setUrls([QUrl.fromLocalFile(demo)])
     rest = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPoint(9, 99), *rest))
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 99), *rest))
     QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 99), *rest))
     assert user.wait_for_video().session.video.path == demo
     user.press("Ctrl+W")

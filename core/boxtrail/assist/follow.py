@@ -1,5 +1,6 @@
 """Following an object over a leg, and telling when it is lost."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,8 @@ PATIENCE = 15
 """A run pauses after this many frames in a row on which the object is lost."""
 EDGE = 0.15
 """A box is at the picture's edge within this share of its own side."""
+MAX_JUMP = 1.5
+"""Found again more box sides away than this, it is as often a look-alike as the object."""
 MIN_IN_VIEW = 0.6
 """The object is lost once its share in view falls to this much of what it was when drawn."""
 
@@ -44,6 +47,10 @@ def _at_edge(box: Box, size: Size) -> bool:
     across = min(box.x, size.width - box.right) / box.w
     down = min(box.y, size.height - box.bottom) / box.h
     return min(across, down) < EDGE
+
+
+def _is_far(box: Box, other: Box) -> bool:
+    return math.dist(box.centre, other.centre) > MAX_JUMP * math.sqrt(other.area)
 
 
 def sightings(
@@ -78,20 +85,24 @@ def follow(leg: Leg, seen: Iterable[tuple[int, Picture, Entry]]) -> Iterator[Ste
     last, lost, patience = leg.box, dict(leg.guesses), PATIENCE + len(leg.guesses)
     for frame, picture, entry in seen:
         size = picture_size(picture)
-        if not entry.absent:
+        # Once the user has asked to search on, a distant find is what they are waiting for.
+        jumped = patience == PATIENCE and bool(lost) and _is_far(entry.box, last)
+        if not entry.absent and not jumped:
             yield Step(frame, picture, {**bridged(lost, last, entry.box, size), frame: entry})
             last, lost, patience = entry.box, {}, PATIENCE
             continue
-        lost[frame] = entry
-        if len(lost) < patience:
+        lost[frame] = replace(entry, absent=True)
+        if entry.absent and len(lost) < patience:
             yield Step(frame, picture, {frame: entry})
             continue
         cause = "The object left the picture" if _at_edge(last, size) else "The score stayed low"
         pause = Pause(next(iter(lost)), cause)
+        if not entry.absent:
+            pause = Pause(frame, "The tracker lost the object and jumped to something like it")
         # Stale boxes that the repair cannot reach are no better than guesses.
         beyond = range(frame, leg.frames.stop, leg.frames.step)
         guesses = {f: replace(old, absent=True) for f, old in leg.stale.items() if f in beyond}
         yield Step(
-            frame, picture, {**guesses, frame: entry}, beyond if guesses else range(0), pause
+            frame, picture, {**guesses, frame: lost[frame]}, beyond if guesses else range(0), pause
         )
         return

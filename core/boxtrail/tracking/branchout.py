@@ -4,6 +4,7 @@ import copy
 import math
 import random
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import Self
 
 import torch
@@ -28,6 +29,7 @@ class BranchOut(Tracker):
     def __init__(self, backbone: Backbone, settings: BranchOutSettings, seed: int) -> None:
         self._backbone, self._settings, self._seed = backbone, settings, seed
         self._box: Box | None = None
+        self._misses = self._since_update = 0
         precision = str(backbone.dtype).removeprefix("torch.")
         self.device, self.weights = f"{backbone.device.type.upper()} {precision}", backbone.digest
 
@@ -39,30 +41,21 @@ class BranchOut(Tracker):
         lesson = study(examples, self._backbone, settings.features, self._sampler)
         self._features = lesson.features
         self._regressor = BoxRegressor(lesson.near_misses, lesson.corrections, settings.ridge)
-        positives, negatives = settings.samples
-        share = settings.keyframe_share
-        self._positives = Memory(lesson.positives, positives * settings.positive_memory, share)
-        self._negatives = Memory(lesson.negatives, negatives * settings.negative_memory, share)
+        self._positives, self._negatives = (
+            Memory(lasting, count * frames, settings.keyframe_share)
+            for lasting, count, frames in zip(
+                (lesson.positives, lesson.negatives), settings.samples, settings.memory, strict=True
+            )
+        )
         self.ensemble = Ensemble(settings.ensemble, self._features.length, self._sampler)
-        every_branch = [True] * self.ensemble.branches
-        for _ in range(settings.keyframe_rounds):
-            self.ensemble.train(self._batches(), every_branch, self._sampler)
-        self._since_update = 0
-        self._box, self._misses = examples[0].box, 0
-        self._velocity = (0.0, 0.0)
+        self._start_at(examples[0].box, settings.keyframe_rounds)
 
     @torch.inference_mode()
     def move_to(self, example: Example) -> None:
-        picture, box = example
-        features = self._settings.features
-        window = Window.around(box, features.target_side, features.window)
-        encoded = self._features.encode(window.cut(picture))
-        for _ in range(3):
-            self._collect(encoded, torch.tensor(window.to_window(box), device=self._sampler.device))
-        for _ in range(3):
-            self.ensemble.train(self._batches(), [True] * self.ensemble.branches, self._sampler)
-        self._box, self._misses = box, 0
-        self._velocity = (0.0, 0.0)
+        _, encoded, box = self._look(example.picture, example.box, self._settings.features.window)
+        for _ in range(self._settings.move_rounds):
+            self._collect(encoded, box)
+        self._start_at(example.box, self._settings.move_rounds)
 
     @torch.inference_mode()
     def fork(self) -> Self:
@@ -75,71 +68,63 @@ class BranchOut(Tracker):
         settings, size = self._settings, picture_size(frame)
         wide = self._misses >= settings.widen_after
         side = settings.features.wide_window if wide else settings.features.window
-        vx, vy = self._velocity
-        ahead = self._box._replace(x=self._box.x + vx, y=self._box.y + vy)
-        window = Window.around(ahead, settings.features.target_side, side)
-        encoded = self._features.encode(window.cut(frame))
-        last = torch.tensor(window.to_window(ahead), device=self._sampler.device)
+        window, encoded, last = self._look(frame, self._box, side)
 
-        best, refined, logits = self._search(encoded, last, wide)
-        values = torch.cat([best, refined, logits]).tolist()  # The frame's one read of the device.
-        branch_logits = values[8:]
-        score = sum(branch_logits) / len(branch_logits)
+        best, mended, logits, held_logits = self._search(encoded, last, wide)
+        read = torch.cat([best, mended, logits, held_logits]).tolist()  # The frame's one read.
+        branches = self.ensemble.branches
+        scores, held_scores = read[8 : 8 + branches], read[8 + branches :]
+        distant = wide and math.hypot(*read[:2]) > settings.features.target_side / 2
 
-        found = score > (settings.found_score if wide else settings.lost_score)
-        self._misses = 0 if found else self._misses + 1
-        output = self._box
-        if found or (not wide and score > settings.hold_score):
-            box = _kept_in_view(window.to_picture(*values[:4]), size)
-            k = 0 if wide else settings.velocity
-            self._velocity = tuple(
-                0.5 * v + 0.5 * k * (a - b)
-                for v, a, b in zip(self._velocity, box.centre, self._box.centre)
-            )
-            self._box = box
-            output = _kept_in_view(window.to_picture(*values[4:8]), size)
-        else:
-            self._velocity = (0.0, 0.0)
-        if found:
+        if fmean(scores) > (settings.found_score if distant else settings.lost_score):
+            self._box, self._misses = _kept_in_view(window.to_picture(*read[:4]), size), 0
+            box = _kept_in_view(window.to_picture(*read[4:8]), size)
             self._collect(encoded, best)
+        else:
+            box, scores = self._box, min(scores, held_scores, key=fmean)
+            self._misses += 1
 
         self._since_update += 1
-        failed = score < settings.failure_score and self._since_update >= 2
-        updated = (False,) * len(branch_logits)
-        if failed or self._since_update >= settings.interval:
-            updated = self._update_branches()
-        return Result(output, _sigmoid(score), tuple(map(_sigmoid, branch_logits)), updated)
+        interval = 2 if fmean(scores) < settings.failure_score else settings.interval
+        updated = self._update_branches() if self._since_update >= interval else (False,) * branches
+        return Result(box, _sigmoid(fmean(scores)), tuple(map(_sigmoid, scores)), updated)
 
-    def _search(self, encoded: Encoded, last: Tensor, wide: bool) -> tuple[Tensor, Tensor, Tensor]:
-        """Eq. 4, by logits since softmax saturates: the best box, regressed, and its logits."""
+    def _start_at(self, box: Box, rounds: int) -> None:
+        for _ in range(rounds):
+            self.ensemble.train(self._batches(), [True] * self.ensemble.branches, self._sampler)
+        self._box, self._misses, self._since_update = box, 0, 0
+
+    def _look(self, picture: Picture, box: Box, side: int) -> tuple[Window, Encoded, Tensor]:
+        """A window around the box, its features, and the box within it."""
+        window = Window.around(box, self._settings.features.target_side, side)
+        within = torch.tensor(window.to_window(box), device=self._sampler.device)
+        return window, self._features.encode(window.cut(picture)), within
+
+    def _search(self, encoded: Encoded, last: Tensor, wide: bool) -> tuple[Tensor, ...]:
+        """Eq. 4, by logits since softmax saturates.
+
+        Gives the best box, the same after regression, and the logits of it and of `last`.
+        """
         settings, sampler = self._settings, self._sampler
+        unit = settings.features.target_side
         if wide:
             boxes = sampler.anywhere(last, 4 * settings.candidates, encoded.side)
         else:
             boxes = last.repeat(settings.candidates, 1)
-            spread = settings.spread * settings.features.target_side
-            boxes[1:, :2] += sampler.normal(len(boxes) - 1, 2) * spread
-        distance = boxes[:, :2].norm(dim=1) / settings.features.target_side
-        scores = self.ensemble.logits(self._features.pool(encoded, boxes)).mean(1)
-        rough = boxes[(scores - settings.distance_penalty * distance).topk(1).indices]
+            boxes[:, :2] += sampler.normal(len(boxes), 2) * (settings.spread * unit)
+        boxes[0] = last
+        rough = self.ensemble.logits(self._features.pool(encoded, boxes))  # [N, branches]
+        penalty = boxes[:, :2].norm(dim=1) * (settings.distance_penalty / unit)
+        leader = boxes[(rough.mean(1) - penalty).topk(1).indices]
 
-        boxes = shifted(
-            rough,
-            sampler.offsets(
-                settings.close_candidates, 0.06, settings.scale_spread, settings.aspect_spread
-            ),
-        )
+        boxes = shifted(leader, sampler.offsets(settings.close_candidates, *settings.close_spread))
         features = self._features.pool(encoded, boxes)
         logits = self.ensemble.logits(features)
         top = logits.mean(1).topk(settings.top).indices
         best = boxes[top].mean(0)
         best[2:] = torch.lerp(last[2:], best[2:], settings.size_rate)
         mended = shifted(boxes[top], self._regressor(features[top])).mean(0)
-        return (
-            torch.lerp(best, mended, settings.feedback),
-            torch.lerp(best, mended, settings.regression),
-            logits[top].mean(0),
-        )
+        return best, torch.lerp(best, mended, settings.regression), logits[top].mean(0), rough[0]
 
     def _collect(self, encoded: Encoded, box: Tensor) -> None:
         positives, negatives = self._settings.samples

@@ -94,7 +94,5 @@ class Ensemble:
             ):
                 torch.add(slope, velocity, alpha=settings.momentum, out=velocity)
                 weight.sub_(velocity, alpha=rate)
-        if settings.decay:
-            weights.first.mul_(1 - settings.decay)
         for whole, part, index in zip(self.weights, weights, rows, strict=True):
             whole.index_copy_(0, index, part)

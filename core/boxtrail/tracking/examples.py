@@ -17,8 +17,8 @@ from boxtrail.tracking.settings import FeatureSettings
 from boxtrail.tracking.windows import Window
 from boxtrail.video import Picture
 
-POSITIVES, NEGATIVES, NEAR_MISSES = 640, 3000, 1000
-VIEW_SIDE = 176
+POSITIVES, NEGATIVES, NEAR_MISSES, ERASED = 640, 3000, 1000, 60
+VIEW_SIDE = 160
 # Degrees, mirrored, blur. Without these changed views a head trained on one frame is brittle.
 CHANGES = (
     (0, True, 0.0),
@@ -63,7 +63,7 @@ def _swapped_views(
         truth = window.to_window(box)
         axis = np.abs(np.arange(VIEW_SIDE, dtype=np.float32) - (VIEW_SIDE - 1) / 2) * 2
         radius = ((axis / truth[2]) ** 3 + (axis[:, None] / truth[3]) ** 3) ** (1 / 3)
-        inside = np.clip((settings.mask - radius) / 0.2, 0, 1)
+        inside = np.clip((1.1 - radius) / 0.2, 0, 1)
         pasted = cv2.blendLinear(scene, ground, inside, 1 - inside)
         erased = cv2.blendLinear(ground, scene, inside, 1 - inside)
         yield np.asarray(pasted, np.uint8), np.asarray(erased, np.uint8), truth
@@ -87,14 +87,10 @@ def study(
         features.pool(encoded, sampler.negatives(truth, NEGATIVES // len(plain), encoded.side))
         for encoded, truth in plain
     ]
-    for i, (pasted, erased, where) in enumerate(_swapped_views(examples, settings)):
+    for pasted, erased, where in _swapped_views(examples, settings):
         truth = torch.tensor(where, device=sampler.device)
-        if i < settings.pasted:
-            changed.append((features.encode(pasted), truth))
-        if i < settings.erased:
-            negatives.append(
-                features.pool(features.encode(erased), sampler.positives(truth, settings.erased_n))
-            )
+        changed.append((features.encode(pasted), truth))
+        negatives.append(features.pool(features.encode(erased), sampler.positives(truth, ERASED)))
     positives, near_misses, corrections = [], [], []
     for views, share in ((plain, 0.3), (changed, 0.7)):
         for encoded, truth in views:

@@ -51,9 +51,7 @@ class Features:
         ]
         table = torch.tensor(points, device=backbone.device)
         self._grid, self._strides = table[:, :2] * settings.context, table[:, 2:]
-        gains = (-settings.focus * table[:, :2].square().sum(1, keepdim=True)).exp() * torch.where(
-            self._strides == 16, settings.deep_gain, 1.0
-        )
+        gains = (-settings.focus * table[:, :2].square().sum(1, keepdim=True)).exp()
         self._gains = gains / gains.square().mean().sqrt()
         self._blurs = [self._blur(*pair) for pair in zip(settings.bins, STRIDES, strict=True)]
         self._layouts: dict[int, Layout] = {}
@@ -98,7 +96,7 @@ class Features:
     def _blur(self, bins: int, stride: int) -> Tensor:
         """A matrix that averages each row of cells over the width of a pooling bin."""
         settings = self._settings
-        width = settings.blur * settings.target_side * settings.context / bins / stride
+        width = settings.target_side * settings.context / bins / stride
         cells = torch.arange(math.ceil(settings.wide_window / stride), device=self._grid.device)
         return ((width + 1) / 2 - (cells - cells[:, None]).abs()).clamp(0, 1) / width
 
@@ -109,14 +107,14 @@ class Features:
         return (blur @ (blur @ cells.view(side, -1)).view(side, side, -1)).flatten(0, 1)
 
     def _fit(self, maps: Sequence[Tensor], blur: Tensor) -> Projection:
-        """Half-whitened principal components: full whitening would amplify noise."""
+        """Partly whitened principal components, scaled to give a box unit length."""
         cells = torch.cat([self._smooth(_cells(level), blur) for level in maps])
         mean = cells.mean(0)
         covariance = (cells - mean).T @ (cells - mean) / len(cells)
         variances, axes = torch.linalg.eigh(covariance.cpu())  # MPS has no eigh.
         keep = self._settings.channels
         variances, axes = variances[-keep:].clamp(min=1e-6), axes[:, -keep:]
-        gains = variances**-self._settings.whiten
+        gains = variances**-self._settings.whitening
         gains /= ((variances * gains**2).mean() * self.length).sqrt()
         matrix = (axes * gains).to(cells.device)
         return Projection(matrix, -mean @ matrix)

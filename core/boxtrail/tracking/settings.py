@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class FeatureSettings:
-    target_side: float = 80.0
+    target_side: float = 72.0
     """A window is scaled so that the object is about this many pixels a side."""
-    window: int = 272
+    window: int = 240
     """The side of the search window, in pixels."""
-    wide_window: int = 480
+    wide_window: int = 432
     """The same on a keyframe and while the object is lost."""
     context: float = 1.2
     """Features are pooled from the box enlarged this many times."""
@@ -17,14 +17,10 @@ class FeatureSettings:
     """Each map is reduced to this many principal components."""
     bins: tuple[int, int] = (4, 3)
     """The pooling grid's side on the stride-8 and the stride-16 map."""
-    whiten: float = 0.4
-    blur: float = 1.0
-    pasted: int = 4
-    focus: float = 0.0
-    mask: float = 1.1
-    deep_gain: float = 1.0
-    erased_n: int = 60
-    erased: int = 4
+    focus: float = 2.0
+    """A bin weighs exp(-focus × r²), r from the box's middle: its corners are mostly scenery."""
+    whitening: float = 0.4
+    """A component is divided by its variance to this power; 0.5 would amplify noise."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,6 @@ class EnsembleSettings:
     other_rate: float = 0.1
     """The learning rate of the second layer and of the biases."""
     momentum: float = 0.9
-    decay: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -58,9 +53,10 @@ class BranchOutSettings:
     """What a candidate's score loses for each box side of distance."""
     close_candidates: int = 64
     """Boxes scored close around the best candidate."""
-    scale_spread: float = 0.04
-    aspect_spread: float = 0.03
-    size_rate: float = 0.7
+    close_spread: tuple[float, float, float] = (0.06, 0.04, 0.045)
+    """The standard deviations of their centres, log sizes and log shapes."""
+    size_rate: float = 0.85
+    """The share of a change in size that one frame takes on."""
     top: int = 5
     """The object's box is the mean of this many of them."""
 
@@ -68,6 +64,8 @@ class BranchOutSettings:
     """The chance that an update trains a given branch."""
     keyframe_rounds: int = 10
     """Rounds of mining and training on the keyframes."""
+    move_rounds: int = 3
+    """The same for a box that the tracker is moved to."""
     steps: int = 5
     """SGD steps in a round; an update is one round."""
     batch: tuple[int, int] = (32, 96)
@@ -78,23 +76,23 @@ class BranchOutSettings:
     """The share of a step's samples that always comes from keyframes."""
     samples: tuple[int, int] = (24, 96)
     """Positives and negatives collected from a tracked frame."""
-    positive_memory: int = 60
-    negative_memory: int = 20
+    memory: tuple[int, int] = (60, 20)
+    """For how many tracked frames positives and negatives are kept."""
     negative_iou: float = 0.4
+    """A negative overlaps the object no more than this."""
     interval: int = 4
     """Frames from one periodic update to the next."""
 
     failure_score: float = 0.0
-    """A lower score brings an update at once."""
-    lost_score: float = -2.0
-    """At a lower score the box stays where it was and no samples are collected."""
-    hold_score: float = -2.0
+    """A lower score brings an update on every other frame."""
+    lost_score: float = -1.4
+    """At a lower score the box stays where it was and no samples are collected. The paper's 0
+    freezes learning just when the object changes its look."""
     widen_after: int = 4
     """The search widens after this many such frames in a row."""
     found_score: float = 0.0
-    """A wide search takes a box only above this score."""
+    """A wide search takes a distant box only above this score."""
     ridge: float = 1.0
     """The box regressor's penalty."""
     regression: float = 0.5
-    feedback: float = 0.0
-    velocity: float = 0.0
+    """The share of the regressor's correction that is applied, to the output only."""

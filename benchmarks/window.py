@@ -1,0 +1,68 @@
+"""What a user waits for in the real window, beside the command line. It needs a screen."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from boxtrail import open_video
+from boxtrail.demo import write_video
+from boxtrail.geometry import Box, Size
+from clips import read_clip
+
+PROBE = Path(__file__).with_name("window_probe.py")
+
+
+def stretch(folder: Path, path: Path, height: int | None, frames: int | None) -> Box:
+    """Write the clip at another size, played to and fro to any length; returns its first box."""
+    clip = read_clip(folder)
+    with open_video(clip.video) as video:
+        scale = height / video.size.height if height else 1
+        size = Size(*(round(side * scale / 2) * 2 for side in video.size))
+        pictures = list(video)
+    loop = islice(cycle(pictures + pictures[-2:0:-1]), frames or len(pictures))
+    write_video(path, (np.asarray(cv2.resize(picture, size), np.uint8) for picture in loop), size)
+    return clip.truth[0].scaled(scale, scale)
+
+
+def command_line_rate(video: Path, box: str) -> float:
+    options = ["--box", box, "-o", str(video.with_suffix(".ann")), "--force"]
+    command = [sys.executable, "-m", "boxtrail_app", "track", str(video), *options]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return float(re.findall(r"([\d.]+) fps", said)[0])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clip", type=Path, help="a labelled clip's folder")
+    parser.add_argument("--height", type=int, help="scale the clip to this many rows")
+    parser.add_argument("--frames", type=int, help="play it to and fro for this many frames")
+    parser.add_argument("--repeats", type=int, default=3)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["BOXTRAIL_HOME"] = folder
+        video = Path(folder) / "clip.mp4"
+        box = ",".join(map(str, stretch(args.clip, video, args.height, args.frames)))
+        runs = []
+        for _ in range(args.repeats):
+            Path(f"{video}.boxtrail").unlink(missing_ok=True)
+            probe = [sys.executable, str(PROBE), str(time.time()), str(video), box]
+            run = json.loads(subprocess.check_output(probe))
+            run["command line, fps"] = command_line_rate(video, box)
+            run["window / command line"] = run["window, fps"] / run["command line, fps"]
+            runs.append(run)
+    for name in runs[0]:
+        print(f"{name:36}", *(f"{run[name]:9.2f}" for run in runs))
+
+
+if __name__ == "__main__":
+    main()
