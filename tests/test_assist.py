@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,6 +107,16 @@ def test_a_distant_find_after_a_loss_is_put_to_the_user():
     pause = job.follow(0, jumping)[-1].pause
     assert (pause.frame, "jumped" in pause.reason, job.wrong()) == (45, True, [])
     assert job.follow(45, jumping)[-1].pause is None
+
+
+def test_a_cut_pauses_the_run_even_at_a_high_score(monkeypatch):
+    shots = np.random.default_rng(0).integers(0, 256, (2, 240, 400, 3), np.uint8)
+    monkeypatch.setattr(NumberedVideo, "_read", lambda _, number: shots[int(number >= 30)])
+    job, tracker = Job(0), Scripted(lambda _: (truth(0), 0.9))
+    pause = job.follow(0, tracker)[-1].pause
+    assert (pause.frame, pause.reason) == (30, "The picture changed abruptly")
+    assert job.unlabelled() == list(range(30, LENGTH))
+    assert job.follow(30, tracker)[-1].pause is None
 
 
 def test_an_object_that_leaves_pauses_the_run_even_at_a_high_score():

@@ -46,7 +46,7 @@ def some_edit(draw):
     choices = [
         lambda track: edits.draw(track, frame, box, LENGTH),
         lambda track: edits.mark_outside(track, frame, LENGTH),
-        lambda track: edits.erase(track, span),
+        lambda track: edits.erase(track, frame, LENGTH, onward=lost),
         lambda track: edits.replace_all(track, dict.fromkeys(span[::5], box)),
         lambda track: edits.take_results(track, dict.fromkeys(span, tracked(box, lost)), []),
     ]
@@ -64,6 +64,8 @@ def test_edits_undo_redo_and_are_in_the_file(makers):
                 states.append(copy.deepcopy(project.track))
                 assert project.store.tracks() == project.tracks
                 assert not any(map(project.track.is_stale, project.track.marks))
+                machine = (f for f, entry in project.track.entries.items() if not entry.is_mark)
+                assert not any(map(project.track.is_outside, machine))
             for state in reversed(states[:-1]):
                 project.undo()
                 assert project.track == state == project.store.tracks()[1]

@@ -62,7 +62,8 @@ def test_it_tracks_in_float32_on_each_device(frames, name):
     except BoxtrailError as error:
         pytest.skip(str(error))
     backbone = Backbone(find_weights(None, no_progress), where, torch.float32)
-    results = run(BranchOut(backbone, BranchOutSettings(), seed=0), frames[:12])
+    with torch.device("meta"):  # A tensor that is made without naming its device then fails.
+        results = run(BranchOut(backbone, BranchOutSettings(), seed=0), frames[:12])
     assert iou(results[-1].box, true_box(11)) > 0.75
 
 

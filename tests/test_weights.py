@@ -42,11 +42,11 @@ def hub():
         server.shutdown()
 
 
-def find(hub, cache, **more):
+def find(hub, cache):
     settings = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "BOXTRAIL_W"))}
     settings |= {"HF_HOME": str(cache), "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
     command = [sys.executable, "-c", FIND]
-    return subprocess.run(command, env=settings | more, capture_output=True, text=True)
+    return subprocess.run(command, env=settings, capture_output=True, text=True)
 
 
 def test_weights_download_once_with_progress(hub, tmp_path):
@@ -59,6 +59,10 @@ def test_weights_download_once_with_progress(hub, tmp_path):
 
 
 def test_offline_without_weights_says_what_to_do(hub, tmp_path):
-    message = find(hub, tmp_path, HF_HUB_OFFLINE="1").stderr.splitlines()[-1]
+    hub.shutdown()
+    hub.server_close()
+    said = find(hub, tmp_path).stderr
+    message = said.splitlines()[-1]
+    assert "Retrying" not in said
     assert "Connect to the internet" in message
     assert "--weights" in message

@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 
+import cv2
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QThread, QUrl
@@ -15,7 +16,7 @@ from boxtrail import open_video
 from boxtrail.demo import FRAMES, SIZE, true_box, write_video
 from boxtrail.document.track import Source
 from boxtrail.errors import WeightsError
-from boxtrail.geometry import Box, Size, iou
+from boxtrail.geometry import Box, iou
 from boxtrail.tracking.registry import Choice
 from scripted import Scripted
 from user import LEFT, User
@@ -99,7 +100,8 @@ def test_the_whole_job(launch, tmp_path):
     exported = read_alov(tmp_path / "fish.ann")
     overlaps = [iou(exported[frame], true_box(frame)) for frame in range(FRAMES)]
     assert np.mean(overlaps) > 0.8
-    assert min(overlaps) > 0.5
+    assert min(overlaps[:140] + overlaps[195:]) > 0.6
+    assert min(overlaps) > 0.25  # Behind the post, a box may enclose only what shows.
     assert all(exported[f] == pytest.approx(e.box, abs=0.002) for f, e in keyframes.items())
 
     work = dict(user.track.entries)
@@ -150,18 +152,23 @@ def test_boxes_are_exact_at_any_zoom(user):
     assert user.window.canvas.view.zoom > 30
 
 
-def test_the_picture_is_painted_where_the_view_says(launch, tracker, tmp_path):
-    picture = np.zeros((120, 160, 3), np.uint8)
-    picture[40:48, 64:80] = 255
-    write_video(tmp_path / "mark.mp4", [picture], Size(160, 120))
-    user = launch(tmp_path / "mark.mp4").wait_for_video()
-    user.scroll((70, 44), 4)
+@pytest.mark.parametrize("notches", [4, 9, 13, 16])
+def test_the_picture_is_painted_where_the_view_says(launch, tracker, tmp_path, notches):
+    picture = np.zeros((1080, 1920, 3), np.uint8)
+    picture[1000:1004, 1800:1806] = 255
+    (tmp_path / "frames").mkdir()
+    cv2.imwrite(str(tmp_path / "frames/1.png"), picture)
+    user = launch(tmp_path / "frames/1.png").wait_for_video()
+    user.drag((1803, 1002), (960, 540), Qt.MouseButton.MiddleButton)
+    user.scroll((1803, 1002), notches)
     image = user.window.canvas.grab().toImage()
     pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)
     ys, xs = np.nonzero(pixels[..., 1] > 128)
-    painted = np.array([xs.min(), ys.min(), np.ptp(xs) + 1, np.ptp(ys) + 1])
-    expected = user.window.canvas.view.to_screen(Box(64, 40, 16, 8))
-    assert painted / image.devicePixelRatio() == pytest.approx(expected, abs=1)
+    painted = np.array([xs.min(), ys.min(), xs.max() + 1, ys.max() + 1])
+    box = user.window.canvas.view.to_screen(Box(1800, 1000, 6, 4))
+    assert painted / image.devicePixelRatio() == pytest.approx(
+        [box.x, box.y, box.right, box.bottom], abs=1
+    )
 
 
 def test_the_canvas_is_exact_on_a_scaled_display():

@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +19,7 @@ from boxtrail.document import edits
 from boxtrail.document.locate import is_project, save_copy, scratch_project
 from boxtrail.document.project import Project
 from boxtrail.errors import BoxtrailError
-from boxtrail.files import refuse_inputs
+from boxtrail.files import data_folder, refuse_inputs
 from boxtrail.formats import FORMATS, Format, export_track, format_for, summary
 from boxtrail.geometry import Box, Size, checked_box
 from boxtrail.tracking.registry import TRACKERS, Choice
@@ -75,7 +75,14 @@ def track(
             if len(project.track.entries) > 1:
                 _say(f"Stopped early. {_write(project, source, _spare_name(output), form)}")
             raise
-        _say(_write(project, source, output, form))
+        try:
+            _say(_write(project, source, output, form))
+        except BoxtrailError:
+            with suppress(BoxtrailError, OSError):  # The data folder may be on another disk.
+                data_folder().mkdir(parents=True, exist_ok=True)
+                _write(project, source, spare := _spare_name(data_folder() / output.name), form)
+                _say(f"The boxes are kept in {spare}.")
+            raise
 
 
 def _run(project: Project, video: Video, request: Request) -> Pause | None:

@@ -94,6 +94,7 @@ class Runs(QObject):
         self.download: float | None = None
         self.batch: Batch | None = None
         self._undo: UndoStep | None = None
+        self._left_over: tuple[range, ...] = ()
 
     @property
     def has_undo_step(self) -> bool:
@@ -151,11 +152,14 @@ class Runs(QObject):
 
     def _end(self, ending: Ending) -> None:
         pause = self.batch.last.pause if self.batch else None
-        repairing = self.request and any(leg.stale for leg in self.request.plan.legs)
-        left_over = repairing and ending == Ending() and not pause
-        if left_over and (plan := plan_repairs(self._project.track)):
-            self.start(plan, self._undo)
-            return
+        track = self._project.track
+        # Repairs that were interrupted earlier come next, for as long as they make headway.
+        if ending == Ending() and not pause and track.stale != self._left_over:
+            self._left_over = track.stale
+            if plan := plan_repairs(track):
+                self.start(plan, self._undo)
+                return
+        self._left_over = ()
         self._idle()
         self.ended.emit(Outcome(ending, pause))
 

@@ -77,12 +77,15 @@ class Session(QObject):
         """Make a keyframe. If that corrects machine boxes, repair them and resume tracking."""
         track, frame, length = self.track, self.playhead.frame, len(self.video)
         change = edits.draw(track, frame, checked_box(box, self.video.size), length)
+        export = self._waiting_export
         step = self._edit("Draw box", change)
         open_ended = track.next_mark(frame, self._direction) is None
         onward = track.gap(frame, self._direction, length) if open_ended else range(0)
         if plan := plan_repairs(track, onward):
             step.name, self.following = "Correct box", True
             self.runs.start(plan, step)
+            if export:
+                self.export_file(*export)
 
     @command
     def confirm(self) -> None:
@@ -95,14 +98,13 @@ class Session(QObject):
         if not self.track.is_outside(frame):
             self._edit("Mark outside", edits.mark_outside(self.track, frame, len(self.video)))
         elif (mark := self.track.next_mark(frame + 1, -1)) is not None:
-            self._edit("Remove outside mark", edits.erase(self.track, range(mark, mark + 1)))
+            self._edit("Remove outside mark", edits.erase(self.track, mark, len(self.video)))
 
     @command
     def erase(self, onward: bool) -> None:
         """This frame's box and, with `onward`, the machine boxes up to the next mark."""
-        frame = self.playhead.frame
-        stop = self.track.gap(frame, 1, len(self.video)).stop if onward else frame + 1
-        if (change := edits.erase(self.track, range(frame, stop))).entries:
+        change = edits.erase(self.track, self.playhead.frame, len(self.video), onward)
+        if change.entries:
             self._edit("Delete boxes" if onward else "Delete box", change)
 
     @command
@@ -183,7 +185,7 @@ class Session(QObject):
             ]
             if self.following:
                 self.playhead.seek(pause.frame)
-        if export and (error or (outcome.ending.cancelled and self.track.stale)):
+        if export and (error or outcome.ending.cancelled):
             lines.append(f"{export[0].name} was not written, as the run did not finish.")
         elif export:
             try:

@@ -27,6 +27,8 @@ def advice(session: Session) -> str:
         return "No box here. Draw one, or press E for the previous keyframe."
     if entry.absent:
         return "Drag the box onto the object, press T to search on, or O if it is gone."
+    if track.stale:
+        return "Grey boxes await repair. The next run or export repairs them."
     following = session.playhead.frame + 1
     if following < len(session.video) and following not in track.entries:
         return "Press T to track from here."

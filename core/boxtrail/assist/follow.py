@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from boxtrail.assist.cuts import CutDetector
 from boxtrail.assist.plan import Leg
 from boxtrail.document.track import Entry, Source
 from boxtrail.geometry import Box, Size, blend
@@ -82,27 +83,30 @@ def bridged(lost: Mapping[int, Entry], before: Box, after: Box, size: Size) -> d
 
 def follow(leg: Leg, seen: Iterable[tuple[int, Picture, Entry]]) -> Iterator[Step]:
     """Track to the leg's end, or to a pause. A short loss is bridged once the object is back."""
-    last, lost, patience = leg.box, dict(leg.guesses), PATIENCE + len(leg.guesses)
+    last, lost, cuts = leg.box, dict(leg.guesses), CutDetector()
+    excused = len(lost)  # The user has seen these guesses, and asked to search on.
     for frame, picture, entry in seen:
         size = picture_size(picture)
-        # Once the user has asked to search on, a distant find is what they are waiting for.
-        jumped = patience == PATIENCE and bool(lost) and _is_far(entry.box, last)
-        if not entry.absent and not jumped:
-            yield Step(frame, picture, {**bridged(lost, last, entry.box, size), frame: entry})
-            last, lost, patience = entry.box, {}, PATIENCE
-            continue
-        lost[frame] = replace(entry, absent=True)
-        if entry.absent and len(lost) < patience:
+        if cuts.is_cut(picture):
+            pause = Pause(frame, "The picture changed abruptly")
+        elif entry.absent and len(lost) + 1 >= PATIENCE + excused:
+            cause = (
+                "The object left the picture" if _at_edge(last, size) else "The score stayed low"
+            )
+            pause = Pause(next(iter(lost)), cause)
+        elif entry.absent:
+            lost[frame] = entry
             yield Step(frame, picture, {frame: entry})
             continue
-        cause = "The object left the picture" if _at_edge(last, size) else "The score stayed low"
-        pause = Pause(next(iter(lost)), cause)
-        if not entry.absent:
+        elif lost and not excused and _is_far(entry.box, last):
             pause = Pause(frame, "The tracker lost the object and jumped to something like it")
-        # Stale boxes that the repair cannot reach are no better than guesses.
+        else:
+            yield Step(frame, picture, {**bridged(lost, last, entry.box, size), frame: entry})
+            last, lost, excused = entry.box, {}, 0
+            continue
+        # Stale boxes that a repair cannot reach are no better than guesses.
         beyond = range(frame, leg.frames.stop, leg.frames.step)
-        guesses = {f: replace(old, absent=True) for f, old in leg.stale.items() if f in beyond}
-        yield Step(
-            frame, picture, {**guesses, frame: lost[frame]}, beyond if guesses else range(0), pause
-        )
+        unreached = {f: old for f, old in leg.stale.items() if f in beyond}
+        guesses = {f: replace(e, absent=True) for f, e in {**unreached, frame: entry}.items()}
+        yield Step(frame, picture, guesses, beyond if unreached else range(0), pause)
         return

@@ -37,14 +37,19 @@ def confirm(track: Track, frame: int) -> Change:
 
 def mark_outside(track: Track, frame: int, length: int) -> Change:
     """The object is gone from this frame until the next keyframe."""
-    gone = range(frame, track.gap(frame, 1, length).stop)
-    entries: dict[int, Entry | None] = {f: None for f in gone if f in track.entries}
-    entries[frame] = Entry(Box(0.0, 0.0, 0.0, 0.0), absent=True)
-    return Change(track.id, entries, _settled(track, [gone]))
+    cleared = erase(track, frame, length, onward=True)
+    mark = Entry(Box(0.0, 0.0, 0.0, 0.0), absent=True)
+    return Change(track.id, {**cleared.entries, frame: mark}, cleared.stale)
 
 
-def erase(track: Track, frames: range) -> Change:
-    entries = {frame: None for frame in frames if frame in track.entries}
+def erase(track: Track, frame: int, length: int, onward: bool = False) -> Change:
+    """A frame's entry and, with `onward`, the machine boxes up to the next mark.
+
+    Those also go with a keyframe that ended an outside stretch, which now runs on over them.
+    """
+    onward = onward or (frame > 0 and track.is_outside(frame - 1))
+    frames = range(frame, track.gap(frame, 1, length).stop if onward else frame + 1)
+    entries = {number: None for number in frames if number in track.entries}
     return Change(track.id, entries, _settled(track, [frames]))
 
 

@@ -1,6 +1,6 @@
 """One object's boxes."""
 
-from bisect import bisect_left, bisect_right, insort
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -79,12 +79,13 @@ class Track:
         """Returns the change that takes it back."""
         inverse = Change(self.id, {f: self.entries.get(f) for f in change.entries}, self.stale)
         for frame, entry in change.entries.items():
-            if (old := self.entries.pop(frame, None)) and old.is_mark:
-                del self.marks[bisect_left(self.marks, frame)]
             if entry:
                 self.entries[frame] = entry
-                if entry.is_mark:
-                    insort(self.marks, frame)
+            else:
+                self.entries.pop(frame, None)
+        if any(e and e.is_mark for e in (*change.entries.values(), *inverse.entries.values())):
+            kept = [frame for frame in self.marks if frame not in change.entries]
+            self.marks = sorted(kept + [f for f, e in change.entries.items() if e and e.is_mark])
         if change.stale is not None:
             self.stale = change.stale
         return inverse

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from boxtrail.errors import FormatError
 
 MAX_BYTES = 64 * 2**20
-SEPARATORS = re.compile(r"""[\s;|"']+""")
+SEPARATORS = re.compile(r"""[\s;|"'`]+""")
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 

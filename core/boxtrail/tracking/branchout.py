@@ -35,7 +35,7 @@ class BranchOut(Tracker):
 
     @torch.inference_mode()
     def learn(self, examples: Sequence[Example]) -> None:
-        settings = self._settings
+        settings, examples = self._settings, [example.checked() for example in examples]
         self._random = random.Random(self._seed)
         self._sampler = Sampler(self._backbone.device, self._seed, settings.negative_iou)
         lesson = study(examples, self._backbone, settings.features, self._sampler)
@@ -52,6 +52,7 @@ class BranchOut(Tracker):
 
     @torch.inference_mode()
     def move_to(self, example: Example) -> None:
+        example = example.checked()
         _, encoded, box = self._look(example.picture, example.box, self._settings.features.window)
         for _ in range(self._settings.move_rounds):
             self._collect(encoded, box)

@@ -18,6 +18,9 @@ class Example(NamedTuple):
     picture: Picture
     box: Box
 
+    def checked(self) -> "Example":
+        return Example(self.picture, checked_box(self.box, picture_size(self.picture)))
+
 
 @dataclass(frozen=True)
 class Result:

@@ -72,6 +72,9 @@ def create_tracker(
 
 @lru_cache(maxsize=2)
 def _backbone(file: Path, device_name: str) -> "Backbone":
+    # By default torch's threads spin so long for each other that two busy programs beside
+    # Boxtrail cut its speed thirtyfold. OpenMP reads this when torch is first imported.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     from boxtrail.tracking.backbone import Backbone
     from boxtrail.tracking.device import choose_device, choose_precision
 

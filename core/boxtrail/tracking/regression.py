@@ -12,7 +12,8 @@ class BoxRegressor:
         centred = features - mean_features
         gram = centred @ centred.T
         gram.diagonal().add_(penalty)
-        self._weights = centred.T @ torch.linalg.solve(gram, offsets - mean_offsets)
+        dual = torch.linalg.solve(gram.cpu(), (offsets - mean_offsets).cpu())
+        self._weights = centred.T @ dual.to(centred.device)
         self._bias = mean_offsets - mean_features @ self._weights
 
     def __call__(self, features: Tensor) -> Tensor:

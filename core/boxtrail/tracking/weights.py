@@ -30,7 +30,7 @@ def find_weights(folder: Path | None, progress: Progress) -> Path:
 
 
 def _download(progress: Progress) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
     class Reporter(tqdm):  # type: ignore[misc]
@@ -45,6 +45,8 @@ def _download(progress: Progress) -> Path:
 
     progress(0.0)
     try:
+        # Offline, this fails at once; the download would try again for half a minute.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, FILE))
         return Path(hf_hub_download(REPOSITORY, FILE, tqdm_class=Reporter))
     except Cancelled:
         raise
