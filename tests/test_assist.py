@@ -89,6 +89,12 @@ def test_a_short_loss_is_bridged():
     assert job.track.entries[42].source is Source.INTERPOLATED
 
 
+def test_a_short_trip_out_of_the_picture_gets_no_boxes():
+    job, at_edge = Job(0), Box(359, 60, 40, 30)
+    job.follow(0, Scripted(lambda frame: (at_edge, 0.01 if 40 <= frame < 48 else 0.9)))
+    assert job.unlabelled() == list(range(40, 48))
+
+
 def test_a_long_loss_pauses_and_a_second_run_searches_on():
     job, tracker = Job(0), failing(range(40, 42 + PATIENCE), 0.01)
     pause = job.follow(0, tracker)[-1].pause
@@ -122,7 +128,7 @@ def test_a_cut_pauses_the_run_even_at_a_high_score(monkeypatch):
 def test_an_object_that_leaves_pauses_the_run_even_at_a_high_score():
     leaving = Scripted(lambda frame: (Box(min(300.0 + 4 * frame, 380), 60, 40, 30), 0.9))
     pause = Job(0).follow(0, leaving)[-1].pause
-    assert (pause.frame, pause.reason) == (19, "The object left the picture")
+    assert (pause.frame, pause.reason) == (19, "The object seems to have left the picture")
 
 
 def test_keep_lost_gives_the_trackers_own_box_on_every_frame():

@@ -15,7 +15,7 @@ class Tone(Enum):
 
 
 class Banner(QFrame):
-    """It floats over its page: taking room would shift the picture under the pointer."""
+    """It floats over its page's foot, so it neither hides the picture nor shifts it."""
 
     def __init__(self, page: QWidget) -> None:
         super().__init__(page)
@@ -49,4 +49,5 @@ class Banner(QFrame):
 
     def _fit(self) -> None:
         width = self._page.width()
-        self.setGeometry(0, 0, width, self.heightForWidth(width))
+        height = self.heightForWidth(width)
+        self.setGeometry(0, self._page.height() - height, width, height)

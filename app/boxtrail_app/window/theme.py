@@ -15,6 +15,7 @@ QToolBar {{ border: none; border-bottom: 1px solid {LINE}; padding: 4px 6px; spa
 QToolBar::separator {{ background: {LINE}; width: 1px; margin: 5px 7px; }}
 QToolButton {{ border: none; border-radius: 5px; padding: 5px 7px; }}
 QToolButton:hover, QToolButton:checked {{ background: {LINE}; }}
+QFileDialog QToolButton {{ background: {DIM}; padding: 2px; }}
 QStatusBar {{ border-top: 1px solid {LINE}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle {{ background: {LINE}; }}

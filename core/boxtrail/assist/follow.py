@@ -14,6 +14,8 @@ from boxtrail.video import Picture
 LOW_CONFIDENCE = 0.2
 PATIENCE = 15
 """A run pauses after this many frames in a row on which the object is lost."""
+BLINK = 2
+"""A loss this short is bridged even at the picture's edge."""
 EDGE = 0.15
 """A box is at the picture's edge within this share of its own side."""
 MAX_JUMP = 1.5
@@ -68,7 +70,8 @@ def sightings(
 
 def bridged(lost: Mapping[int, Entry], before: Box, after: Box, size: Size) -> dict[int, Entry]:
     """Straight-line boxes for consecutive lost frames, unless the object was out of the picture."""
-    if len(lost) >= PATIENCE and (_at_edge(before, size) or _at_edge(after, size)):
+    at_edge = _at_edge(before, size), _at_edge(after, size)
+    if (len(lost) > BLINK and all(at_edge)) or (len(lost) >= PATIENCE and any(at_edge)):
         return dict(lost)
     return {
         frame: replace(
@@ -91,7 +94,9 @@ def follow(leg: Leg, seen: Iterable[tuple[int, Picture, Entry]]) -> Iterator[Ste
             pause = Pause(frame, "The picture changed abruptly")
         elif entry.absent and len(lost) + 1 >= PATIENCE + excused:
             cause = (
-                "The object left the picture" if _at_edge(last, size) else "The score stayed low"
+                "The object seems to have left the picture"
+                if _at_edge(last, size)
+                else "The score stayed low"
             )
             pause = Pause(next(iter(lost)), cause)
         elif entry.absent:
