@@ -112,7 +112,8 @@ def test_a_run_is_one_undo_step_with_its_correction():
     assert sorted(track.entries) == [0, 1, 2]
 
 
-def test_a_killed_process_loses_no_edit(video):
+@pytest.mark.parametrize("writable", [True, False])
+def test_a_killed_process_loses_no_edit(video, monkeypatch, writable):
     script = f"""
 import os
 from pathlib import Path
@@ -125,6 +126,7 @@ for frame in range(9):
 os._exit(9)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    monkeypatch.setattr(os, "access", lambda *_: writable)
     with closing(project_of(video)) as project:
         assert project.track.keyframes() == list(range(9))
 
@@ -139,6 +141,12 @@ def test_a_full_disk_refuses_the_edit_and_keeps_the_rest(video):
         assert list(project.track.entries) == [0]
         assert len(project.undo_steps) == 1
         assert project.store.tracks() == project.tracks
+
+
+def test_a_log_that_was_left_behind_is_not_mixed_into_a_new_project(video):
+    Path(f"{video}.boxtrail-wal").write_text("edits")
+    with pytest.raises(ProjectError, match="last edits of a project that has been moved"):
+        project_of(video)
 
 
 def test_a_project_opens_only_once(video):

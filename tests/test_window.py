@@ -7,7 +7,7 @@ import time
 import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QThread, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -161,6 +161,7 @@ def test_the_picture_is_painted_where_the_view_says(launch, tracker, tmp_path, n
     user = launch(tmp_path / "frames/1.png").wait_for_video()
     user.drag((1803, 1002), (960, 540), Qt.MouseButton.MiddleButton)
     user.scroll((1803, 1002), notches)
+    QApplication.sendEvent(user.window.canvas, QEvent(QEvent.Type.Leave))  # No cross hairs.
     image = user.window.canvas.grab().toImage()
     pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)
     ys, xs = np.nonzero(pixels[..., 1] > 128)
@@ -250,6 +251,17 @@ def test_an_export_waits_for_an_interrupted_repair(user, tracker, tmp_path):
     boxes = read_alov(tmp_path / "out.ann")
     assert len(boxes) == len(user.track.entries)
     assert all(iou(boxes[frame], OTHER) > 0.9 for frame in boxes if frame)
+
+
+def test_a_waiting_export_takes_in_a_correction_made_meanwhile(user, tmp_path):
+    running(user)
+    user.choose_file("Ctrl+E", tmp_path / "out.ann")
+    user.draw(OTHER)
+    assert not (tmp_path / "out.ann").exists()
+    user.wait_for_run()
+    boxes = read_alov(tmp_path / "out.ann")
+    assert len(boxes) == FRAMES
+    assert iou(boxes[user.track.marks[-1]], OTHER) > 0.95
 
 
 def test_a_pause_says_why_and_outside_clears_the_guesses(user, tracker):

@@ -24,7 +24,12 @@ def scratch_project(fingerprint: str, frames: int) -> Project:
 
 
 def save_copy(project: Project, path: Path, video: Path) -> None:
-    if Path(f"{path}-wal").exists() and path.exists():
+    if (log := _log_of(path)).exists():
+        if not path.exists():
+            raise ProjectError(
+                f"{log} holds the last edits of a project that has been moved. "
+                "Put it beside that project, or delete it."
+            )
         Store.open(path).close()  # Refuses a project in use, and folds in a crashed one's log.
     try:
         link = Path(os.path.relpath(video, path.absolute().parent))
@@ -57,8 +62,10 @@ def project_path(video: Path, fingerprint: str, frames: int) -> Path:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         if beside.exists():
-            with replacing(aside) as draft:
-                shutil.copyfile(beside, draft)
+            for source, target in ((_log_of(beside), _log_of(aside)), (beside, aside)):
+                if source.exists():
+                    with replacing(target) as draft:
+                        shutil.copyfile(source, draft)
         else:
             with closing(scratch_project(fingerprint, frames)) as project:
                 save_copy(project, path, video)
@@ -77,6 +84,11 @@ def open_project(path: Path, fingerprint: str) -> Project:
     except BaseException:
         store.close()
         raise
+
+
+def _log_of(path: Path) -> Path:
+    """Where SQLite keeps the latest edits until the project is closed."""
+    return path.with_name(f"{path.name}-wal")
 
 
 def _is_newer(file: Path, other: Path) -> bool:

@@ -139,7 +139,7 @@ class Store:
                 database.execute("UPDATE tracks SET stale = ? WHERE id = ?", (stale, track))
 
     def copy_to(self, path: Path, video_path: str) -> None:
-        with _explained(self._name), closing(sqlite3.connect(path)) as copy:
+        with _explained(f"The project in {path.parent}"), closing(sqlite3.connect(path)) as copy:
             self._database.backup(copy)
             with copy:
                 copy.execute("UPDATE video SET path = ?", (video_path,))
