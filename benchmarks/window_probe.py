@@ -59,6 +59,10 @@ figures["memory at the end, MB"] = process.memory_info().rss / 1e6
 assert runs.batch
 figures["frames"], figures["window, fps"] = runs.batch.frames, runs.batch.rate or 0
 
+session.playhead.seek(0)
+wait(lambda: session.playhead.frame == 0)
+session.playhead.toggle_playing()  # This fills the window's own frame cache.
+note("play 90 frames", wait(lambda: session.playhead.frame >= 90))
 frame = runs.batch.frames - 30
 session.playhead.seek(frame)
 note("seek", wait(lambda: session.playhead.frame == frame))

@@ -48,6 +48,7 @@ class Canvas(QWidget):
         super().__init__()
         self._session = session
         self._view: View | None = None  # None fits the picture to the widget.
+        self._converted: tuple[int, QImage] | None = None
         self._drag: Drag | None = None
         self._pan_from: Point | None = None
         self._pointer: Point | None = None
@@ -90,10 +91,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         session, view = self._session, self.view
-        picture, frame = session.playhead.picture, session.playhead.frame
-        image = QImage(
-            picture.data, *session.video.size, picture.strides[0], QImage.Format.Format_RGB888
-        )
+        image, frame = self._image(), session.playhead.frame
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.BACKDROP))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, view.zoom < SHARP_FROM)
@@ -165,6 +163,15 @@ class Canvas(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self.update()
+
+    def _image(self) -> QImage:
+        """The picture in the screen's pixel format, which Qt scales three times as fast."""
+        playhead, formats = self._session.playhead, QImage.Format
+        if self._converted is None or self._converted[0] != playhead.frame:
+            picture, size = playhead.picture, self._session.video.size
+            image = QImage(picture.data, *size, picture.strides[0], formats.Format_RGB888)
+            self._converted = playhead.frame, image.convertToFormat(formats.Format_RGB32)
+        return self._converted[1]
 
     def _fitting(self) -> View:
         return View.fitting(self._session.video.size, self.width(), self.height())

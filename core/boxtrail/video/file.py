@@ -17,7 +17,7 @@ from boxtrail.video.decoder import Decoder
 from boxtrail.video.index import build_index
 from boxtrail.video.source import Source
 
-CACHE_BYTES = 192 * 2**20
+CACHE_BYTES = 128 * 2**20
 
 
 class VideoFile(Video):
