@@ -153,6 +153,13 @@ def test_a_repair_that_drifts_itself_does_not_spoil_good_boxes():
     assert job.unlabelled() == job.wrong() == []
 
 
+def test_a_repair_that_strays_and_comes_back_leaves_the_surer_old_boxes():
+    job = Job(0)
+    job.follow(0, failing(range(40, LENGTH), 0.8))
+    job.correct(60, failing(range(20, 36), 0.5))
+    assert job.unlabelled() == job.wrong() == []
+
+
 def test_an_occlusion_that_defeats_both_passes_is_interpolated():
     job = Job(0)
     job.follow(0, failing(range(40, LENGTH), 0.01))

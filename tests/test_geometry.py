@@ -38,6 +38,7 @@ def test_conversions_and_blends_meet_their_ends(a, b):
         ((5, 5, 0, 9), "empty"),
         ((5, 5, -9, -9), "empty"),
         ((640, 5, 9, 9), "off the 640×360 picture"),
+        ((5, 5, 9, 1e9), "far larger"),
         ((5, 5, 9), "four numbers"),
         ((5, 5, 9, math.nan), "four numbers"),
     ],

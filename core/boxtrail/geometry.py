@@ -7,6 +7,7 @@ from typing import NamedTuple
 from boxtrail.errors import BoxtrailError
 
 MIN_SIDE = 1.0
+MAX_OVERSIZE = 4
 
 
 class Size(NamedTuple):
@@ -81,5 +82,10 @@ def checked_box(numbers: Iterable[float], size: Size) -> Box:
     if not box.clipped(size).area:
         raise BoxtrailError(
             f"The box {name} is off the {size.width}×{size.height} picture. Put it on the object."
+        )
+    if max(box.w / size.width, box.h / size.height) > MAX_OVERSIZE:
+        raise BoxtrailError(
+            f"The box {name} is far larger than the {size.width}×{size.height} picture. "
+            "Give it in pixels of this video."
         )
     return box

@@ -13,7 +13,7 @@ from boxtrail_app.window.timeline import LEFT, RIGHT
 
 MAX_FRAMES = 1000
 """A longer video is shown a page at a time, so a redraw costs the same in any."""
-IDLE_MS, BUSY_MS = 30, 200
+IDLE_MS, BUSY_MS = 30, 250
 UPDATE_MARKS = -0.06
 BRANCH_COLOURS = theme.SHALLOW_BRANCHES + theme.DEEP_BRANCHES
 

@@ -42,17 +42,7 @@ def repair(leg: Leg, seen: Iterable[tuple[int, Picture, Entry]]) -> Iterator[Ste
 
 def _settle(leg: Leg, new: Mapping[int, Entry], size: Size) -> dict[int, Entry]:
     """A box for each frame that the new pass has seen, and for old holes beyond those."""
-    handover = _handover(leg, new)
-    merged: dict[int, Entry] = {}
-    for at, (frame, entry) in enumerate(new.items()):
-        old = leg.stale.get(frame)
-        if old and _agreement(entry, old) >= SAME_OBJECT_IOU and at < handover:
-            # Each pass is the better near its own keyframe.
-            merged[frame] = replace(entry, box=blend(entry.box, old.box, (at + 1) / (handover + 1)))
-        elif at < handover:
-            merged[frame] = entry
-        else:
-            merged[frame] = old or replace(entry, absent=True)
+    merged = dict(zip(new, _merge(leg, new), strict=True))
     for frame in leg.frames[len(new) :]:
         if frame in leg.stale:
             merged[frame] = leg.stale[frame]
@@ -68,14 +58,26 @@ def _settle(leg: Leg, new: Mapping[int, Entry], size: Size) -> dict[int, Entry]:
     return {f: entry for f, entry in merged.items() if f in new or entry is not leg.stale[f]}
 
 
-def _handover(leg: Leg, new: Mapping[int, Entry]) -> int:
-    """How many frames the new pass keeps. It can drift too, and must not spoil good old boxes."""
+def _merge(leg: Leg, new: Mapping[int, Entry]) -> Iterator[Entry]:
+    """The better pass on each stretch. The new one can drift too, and must not spoil good boxes."""
     pairs = [(entry, leg.stale.get(frame)) for frame, entry in new.items()]
-    if len(new) == len(leg.frames) and _agreement(pairs[-1][0], leg.far) >= SAME_OBJECT_IOU:
-        return len(new)
-    met = [at for at, pair in enumerate(pairs, 1) if _agreement(*pair) >= SAME_OBJECT_IOU]
-    if met:
-        return met[-1]
-    # The passes never met: hand over where each has the most confidence on its own side.
-    leads = [0.0, *accumulate(_trust(entry) - _trust(old) for entry, old in pairs)]
-    return max(range(len(leads)), key=lambda at: (leads[at], at))
+    arrived = len(new) == len(leg.frames) and _agreement(pairs[-1][0], leg.far) >= SAME_OBJECT_IOU
+    start = 0
+    for agree, group in groupby(pairs, lambda pair: _agreement(*pair) >= SAME_OBJECT_IOU):
+        stretch = list(group)
+        first, last = start == 0, start + len(stretch) == len(pairs)
+        leads = [0.0, *accumulate(_trust(entry) - _trust(old) for entry, old in stretch)]
+        if first and last and not arrived:
+            # The passes never met: hand over where each has the most confidence on its own side.
+            kept = len(leads) - 1 - leads[::-1].index(max(leads))
+        elif first or last:
+            kept = len(stretch) if first or arrived else 0
+        else:
+            kept = len(stretch) if leads[-1] > 0 else 0
+        for at, (entry, old) in enumerate(stretch):
+            if agree and old:  # Each pass is the better near its own keyframe.
+                share = (start + at + 1) / (len(pairs) + 1)
+                yield replace(entry, box=blend(entry.box, old.box, share))
+            else:
+                yield entry if at < kept else old or replace(entry, absent=True)
+        start += len(stretch)
