@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QWidget
 
 from boxtrail.geometry import Box
-from boxtrail_app.window import overlay, theme
+from boxtrail_app.window import painting, theme
 from boxtrail_app.window.gestures import MAX_ZOOM, WHOLE, Grip, Point, View, dragged, grip_at
 from boxtrail_app.window.session import Session
 
@@ -48,7 +48,7 @@ class Canvas(QWidget):
         super().__init__()
         self._session = session
         self._view: View | None = None  # None fits the picture to the widget.
-        self._converted: tuple[int, QImage] | None = None
+        self._prepared: tuple[tuple[int, float], QImage] | None = None
         self._drag: Drag | None = None
         self._pan_from: Point | None = None
         self._pointer: Point | None = None
@@ -103,13 +103,13 @@ class Canvas(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._drag and (box := self._drag.result):
                 look = f"{box.w:.0f} × {box.h:.0f}", theme.KEYFRAME, Qt.PenStyle.SolidLine
-                overlay.paint_box(painter, view.to_screen(box), *look)
+                painting.paint_box(painter, view.to_screen(box), *look)
             elif entry := session.entry:
-                overlay.paint_trail(painter, view, session.track, frame)
-                look = overlay.look_of(entry, session.track.is_stale(frame))
-                overlay.paint_box(painter, view.to_screen(entry.box), *look)
+                painting.paint_trail(painter, view, session.track, frame)
+                look = painting.look_of(entry, session.track.is_stale(frame))
+                painting.paint_box(painter, view.to_screen(entry.box), *look)
             elif session.track.is_outside(frame):
-                overlay.paint_tag(painter, 12, 34, "marked outside", theme.STALE)
+                painting.paint_tag(painter, 12, 34, "marked outside", theme.STALE)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.25 ** (event.angleDelta().y() / 120), _point(event))
@@ -165,13 +165,11 @@ class Canvas(QWidget):
         self.update()
 
     def _image(self) -> QImage:
-        """The picture in the screen's pixel format, which Qt scales three times as fast."""
-        playhead, formats = self._session.playhead, QImage.Format
-        if self._converted is None or self._converted[0] != playhead.frame:
-            picture, size = playhead.picture, self._session.video.size
-            image = QImage(picture.data, *size, picture.strides[0], formats.Format_RGB888)
-            self._converted = playhead.frame, image.convertToFormat(formats.Format_RGB32)
-        return self._converted[1]
+        playhead = self._session.playhead
+        key = playhead.frame, self.view.zoom * self.devicePixelRatioF()
+        if self._prepared is None or self._prepared[0] != key:
+            self._prepared = key, painting.screen_image(playhead.picture, key[1])
+        return self._prepared[1]
 
     def _fitting(self) -> View:
         return View.fitting(self._session.video.size, self.width(), self.height())

@@ -17,7 +17,6 @@ from boxtrail.tracking.weights import find_weights
 from boxtrail.video.base import IMAGE_SUFFIXES, no_progress
 from boxtrail_app.window import dialogs
 from boxtrail_app.window.banner import Banner, Tone
-from boxtrail_app.window.canvas import Canvas
 from boxtrail_app.window.controls import Controls
 from boxtrail_app.window.opening import Opened, open_work
 from boxtrail_app.window.preferences import Preferences
@@ -27,6 +26,7 @@ from boxtrail_app.window.welcome import Welcome
 from boxtrail_app.window.worker import Ending, Worker
 
 if TYPE_CHECKING:
+    from boxtrail_app.window.canvas import Canvas
     from boxtrail_app.window.workspace import Workspace
 
 
@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
         return self.workspace.session
 
     @property
-    def canvas(self) -> Canvas:
+    def canvas(self) -> "Canvas":
         assert self.workspace, "only actions that need a video use it"
         return self.workspace.canvas
 
@@ -140,7 +140,7 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def _show(self, opened: Opened) -> None:
-        # pyqtgraph is slow to import, and the welcome page does without it.
+        # pyqtgraph and OpenCV are slow to import, and the welcome page does without them.
         from boxtrail_app.window.workspace import Workspace
 
         self.close_video()

@@ -1,17 +1,29 @@
-"""Painting a track's box and trail over the picture."""
+"""What the canvas paints: the picture, and a track's box and trail over it."""
 
 from itertools import product
 
+import cv2
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from boxtrail.document.track import Entry, Source, Track
 from boxtrail.geometry import Box
+from boxtrail.video import Picture
 from boxtrail_app.window import theme
 from boxtrail_app.window.gestures import View
 
 HANDLE = 7.0
 TRAIL = 30
+
+
+def screen_image(picture: Picture, zoom: float) -> QImage:
+    """The picture at no more than twice its size on screen, in the format Qt scales fastest."""
+    pixels: cv2.typing.MatLike = picture
+    while (zoom := zoom * 2) <= 1 and min(pixels.shape[:2]) > 1:
+        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
+    height, width, _ = pixels.shape
+    image = QImage(pixels.data, width, height, pixels.strides[0], QImage.Format.Format_RGB888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def look_of(entry: Entry, stale: bool) -> tuple[str, str, Qt.PenStyle]:
