@@ -1,0 +1,24 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from boxtrail.demo import FRAMES
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.usefixtures("weights")
+def test_the_python_example_runs(demo_original, tmp_path, monkeypatch, capsys):
+    page = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
+    shutil.copy(demo_original, tmp_path / "clip.mp4")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
+    assert capsys.readouterr().out.splitlines()[-1].startswith(f"{FRAMES - 1} Box(x=8")
+
+
+def test_links_lead_to_files():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
