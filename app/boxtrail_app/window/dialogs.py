@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from boxtrail.formats import FORMATS, Format
+from boxtrail.formats import FORMATS, Format, format_by_suffix
 from boxtrail_app.window.session import Session
 
 VIDEOS = "mp4 m4v mov mkv webm avi ts mts m2ts mpg mpeg wmv flv mxf ogv gif h264 boxtrail"
@@ -39,10 +39,7 @@ def _annotation_dialog(
     parent: QWidget, session: Session, title: str, mode: Mode, then: Callable[[Path, Format], None]
 ) -> QFileDialog:
     def chosen(path: Path) -> None:
-        by_suffix = (
-            form for form in FORMATS.values() if path.suffix.lower() == form.suffix == ".ann"
-        )
-        then(path, next(by_suffix, FILTERS[dialog.selectedNameFilter()]))
+        then(path, format_by_suffix(path) or FILTERS[dialog.selectedNameFilter()])
 
     dialog = _file_dialog(parent, title, mode, chosen)
     dialog.setNameFilters(list(FILTERS))

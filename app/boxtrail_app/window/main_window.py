@@ -11,7 +11,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from boxtrail.errors import BoxtrailError
-from boxtrail.formats import FORMATS
+from boxtrail.formats import format_by_suffix
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.weights import find_weights
 from boxtrail.video.base import IMAGE_SUFFIXES, no_progress
@@ -63,9 +63,9 @@ class MainWindow(QMainWindow):
     def open(self, path: Path) -> None:
         """What is open stays until the new video has loaded."""
         path = Path(os.path.abspath(path))
-        if path.suffix.lower() == FORMATS["alov"].suffix:
+        if form := format_by_suffix(path):
             if self.workspace:
-                dialogs.confirm_import(self, self.session, path, FORMATS["alov"])
+                dialogs.confirm_import(self, self.session, path, form)
             else:
                 self.banner.tell(f"Open the video first, then import {path.name}.", Tone.WARNING)
             return

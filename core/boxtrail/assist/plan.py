@@ -64,13 +64,15 @@ def plan_tracking(
 
 def plan_repairs(track: Track, onward: range = range(0)) -> Plan | None:
     """Redo the stale frames, if there are any, and then track the `onward` frames."""
+    if not (track.stale and track.keyframes()):
+        return None
     spans: list[range] = []
     for span in (onward, *track.stale):
         # Two repairs of the same frames take turns: the later one is planned afresh.
         if span and all([*without([span], other)] == [span] for other in spans):
             spans.append(span)
     legs = [leg for span in spans if (leg := _repair_leg(track, span))]
-    if not (track.stale and legs and track.keyframes()):
+    if not legs:
         return None
     legs.sort(key=lambda leg: (leg.far is None, leg.frames == onward, leg.frames.step))
     return Plan(_teachers(track, legs[0].origin), tuple(legs))

@@ -47,7 +47,7 @@ def erase(track: Track, frame: int, length: int, onward: bool = False) -> Change
 
     Those also go with a keyframe that ended an outside stretch, which now runs on over them.
     """
-    onward = onward or (frame > 0 and track.is_outside(frame - 1))
+    onward = onward or track.is_outside(frame - 1)
     frames = range(frame, track.gap(frame, 1, length).stop if onward else frame + 1)
     entries = {number: None for number in frames if number in track.entries}
     return Change(track.id, entries, _settled(track, [frames]))

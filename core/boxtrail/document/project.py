@@ -15,7 +15,7 @@ class UndoStep:
     name: str
     track: int
     entries: dict[int, Entry | None]
-    stale: tuple[range, ...] | None
+    stale: tuple[range, ...]
 
 
 class Project:

@@ -134,9 +134,8 @@ class Store:
                 "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 ((track, frame, *_row(entry)) for frame, entry in entries if entry),
             )
-            if change.stale is not None:
-                stale = _json(change.stale)
-                database.execute("UPDATE tracks SET stale = ? WHERE id = ?", (stale, track))
+            stale = _json(change.stale)
+            database.execute("UPDATE tracks SET stale = ? WHERE id = ?", (stale, track))
 
     def copy_to(self, path: Path, video_path: str) -> None:
         with _explained(f"The project in {path.parent}"), closing(sqlite3.connect(path)) as copy:

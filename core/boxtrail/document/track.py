@@ -33,10 +33,6 @@ class Entry:
         return self.source is Source.DRAWN
 
     @property
-    def is_keyframe(self) -> bool:
-        return self.is_mark and not self.absent
-
-    @property
     def is_lost(self) -> bool:
         return self.absent and not self.is_mark
 
@@ -56,11 +52,11 @@ class Run:
 
 @dataclass(frozen=True)
 class Change:
-    """An edit of one track. An entry of None removes; `stale` of None leaves it as it is."""
+    """An edit of one track. An entry of None removes; `stale` replaces the track's."""
 
     track: int
     entries: Mapping[int, Entry | None]
-    stale: tuple[range, ...] | None = None
+    stale: tuple[range, ...]
 
 
 @dataclass
@@ -86,8 +82,7 @@ class Track:
         if any(e and e.is_mark for e in (*change.entries.values(), *inverse.entries.values())):
             kept = [frame for frame in self.marks if frame not in change.entries]
             self.marks = sorted(kept + [f for f, e in change.entries.items() if e and e.is_mark])
-        if change.stale is not None:
-            self.stale = change.stale
+        self.stale = change.stale
         return inverse
 
     def next_mark(self, frame: int, step: int) -> int | None:

@@ -31,10 +31,15 @@ FORMATS = {
 }
 
 
+def format_by_suffix(path: Path) -> Format | None:
+    """The format that a suffix stands for by itself; many formats share .txt."""
+    return FORMATS["alov"] if path.suffix.lower() == FORMATS["alov"].suffix else None
+
+
 def format_for(path: Path, name: str | None = None) -> Format:
-    """The named format, or the one that the suffix stands for; many formats share .txt."""
-    if name is None and path.suffix.lower() == FORMATS["alov"].suffix:
-        name = "alov"
+    """The named format, or the one that the suffix stands for."""
+    if name is None and (form := format_by_suffix(path)):
+        return form
     choices = " or ".join(FORMATS)
     if name is None:
         raise FormatError(f"The name {path.name} gives no format. Add --format {choices}.")
