@@ -71,7 +71,7 @@ def test_track_backward_into_a_project(boxtrail, clip, tmp_path):
     with closing(open_project(path, open_video(clip).fingerprint())) as project:
         assert (sorted(project.track.entries), project.track.marks) == (list(range(10)), [9])
         assert iou(project.track.entries[0].box, true_box(0)) > 0.75
-        assert project.store.last_run() == project.track.entries[0].run
+        assert list(project.runs) == [project.track.entries[0].run]
 
 
 @pytest.mark.parametrize(

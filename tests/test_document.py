@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,9 +13,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boxtrail.document import edits
-from boxtrail.document.locate import open_project, project_path, scratch_project, video_of
+from boxtrail.document.locate import (
+    open_project,
+    project_path,
+    read_copy,
+    scratch_project,
+    video_of,
+)
 from boxtrail.document.spans import describe, without
-from boxtrail.document.track import Entry, Source
+from boxtrail.document.store import VERSION
+from boxtrail.document.track import Change, Entry, Source
 from boxtrail.errors import ProjectError
 from boxtrail.geometry import Box
 from strategies import boxes
@@ -116,6 +124,7 @@ def test_a_run_is_one_undo_step_with_its_correction():
 def test_a_killed_process_loses_no_edit(video, monkeypatch, writable):
     script = f"""
 import os
+from dataclasses import replace
 from pathlib import Path
 from boxtrail.document import edits, locate
 from boxtrail.geometry import Box
@@ -192,17 +201,38 @@ def test_a_project_finds_its_video_after_both_moved(video, tmp_path_factory):
     assert video.rename(folder / video.name) == video_of(moved)
 
 
-def test_a_project_of_format_1_opens_whole(tmp_path):
-    path = tmp_path / "old.boxtrail"
+def stored_as(path, version):
     with closing(sqlite3.connect(path)) as database:
-        database.executescript((Path(__file__).parent / "data/format_1.sql").read_text())
+        database.executescript((Path(__file__).parent / f"data/format_{version}.sql").read_text())
+    return path
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_project_of_each_format_opens_whole(tmp_path, version):
+    path = stored_as(tmp_path / "old.boxtrail", version)
+    measured = replace(tracked(), measures={"diversity": 0.25})
+    entries = {
+        0: Entry(BOX),
+        1: measured if version > 1 else tracked(),
+        2: tracked(lost=True),
+        3: Entry(BOX),
+        9: Entry(Box(0, 0, 0, 0), absent=True),
+    }
     with closing(open_project(path, "print")) as project:
-        assert project.track.entries == {
-            0: Entry(BOX),
-            1: tracked(),
-            2: tracked(lost=True),
-            3: Entry(BOX),
-            9: Entry(Box(0, 0, 0, 0), absent=True),
-        }
+        assert project.track.entries == entries
         assert project.track.stale == (range(2, 0, -1),)
+        assert project.runs[1].legs == ((0, BOX, range(1, 30)),)
         assert project.new_run_id() == 2
+        project.edit("Track", Change(1, {4: measured}, ()))
+    with closing(open_project(path, "print")) as project:
+        assert project.track.entries == entries | {4: measured}
+
+
+def test_an_old_project_is_upgraded_only_when_it_is_opened_for_work(tmp_path):
+    path = stored_as(tmp_path / "old.boxtrail", 1)
+    with closing(read_copy(path)) as project:
+        assert project.track.keyframes() == [0, 3]
+    with pytest.raises(ProjectError, match="different video"):
+        open_project(path, "another")
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (1,)

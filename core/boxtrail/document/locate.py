@@ -80,10 +80,19 @@ def open_project(path: Path, fingerprint: str) -> Project:
                 f"{path} was made for a different video of this name, so its boxes would not fit. "
                 "Put that video back, or move the project away to start anew."
             )
+        store.upgrade()
         return Project(store, path)
     except BaseException:
         store.close()
         raise
+
+
+def read_copy(path: Path) -> Project:
+    """The project in memory. Its file keeps its format and its content."""
+    with closing(Store.open(path)) as store:
+        copy = store.copy_in_memory()
+    copy.upgrade()
+    return Project(copy)
 
 
 def _log_of(path: Path) -> Path:

@@ -23,11 +23,11 @@ class Project:
 
     def __init__(self, store: Store, path: Path | None = None) -> None:
         self.store, self.path = store, path
-        self.tracks = store.tracks()
+        self.tracks, self.runs = store.tracks(), store.runs()
         self.listeners: list[Callable[[Change], None]] = []
         self.undo_steps: list[UndoStep] = []
         self.redo_steps: list[UndoStep] = []
-        self._last_run = store.last_run()
+        self._last_run = max(self.runs, default=0)
 
     @property
     def track(self) -> Track:
@@ -59,6 +59,7 @@ class Project:
 
     def add_run(self, run: Run) -> None:
         self.store.add_run(run)
+        self.runs[run.id] = run
 
     def close(self) -> None:
         self.store.close()

@@ -13,7 +13,7 @@ from boxtrail.errors import ProjectError
 from boxtrail.geometry import Box
 
 APPLICATION_ID = 0x426F7854  # "BoxT"
-VERSION = 1
+VERSION = 2
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -28,10 +28,13 @@ CREATE TABLE entries (
     x REAL NOT NULL, y REAL NOT NULL, w REAL NOT NULL, h REAL NOT NULL,
     source TEXT NOT NULL, absent INTEGER NOT NULL,
     run INTEGER, confidence REAL, branch_scores BLOB NOT NULL, updated BLOB NOT NULL,
+    measures TEXT,
     PRIMARY KEY (track, frame)
 ) WITHOUT ROWID;
 INSERT INTO tracks VALUES (1, 'object', '[]');
 """
+MIGRATIONS = {1: "ALTER TABLE entries ADD COLUMN measures TEXT"}
+"""What takes each format to the next."""
 TROUBLES = {
     sqlite3.SQLITE_BUSY: "is open in another Boxtrail window. Close it there first.",
     sqlite3.SQLITE_FULL: "cannot grow, as the disk is full. Free some space and try again.",
@@ -55,14 +58,21 @@ def _json(value: object) -> str:
 def _row(entry: Entry) -> tuple[object, ...]:
     scores = struct.pack(f"<{len(entry.branch_scores)}d", *entry.branch_scores)
     machine = entry.run, entry.confidence, scores, bytes(entry.updated)
-    return *entry.box, entry.source.value, entry.absent, *machine
+    measures = json.dumps(entry.measures) if entry.measures else None
+    return *entry.box, entry.source.value, entry.absent, *machine, measures
 
 
 def _entry(row: list[Any]) -> Entry:
-    *box, source, absent, run, confidence, packed, updated = row
+    *box, source, absent, run, confidence, packed, updated, text = row
     scores = struct.unpack(f"<{len(packed) // 8}d", packed)
-    mask = tuple(map(bool, updated))
-    return Entry(Box(*box), Source(source), bool(absent), run, confidence, scores, mask)
+    machine = run, confidence, scores, tuple(map(bool, updated)), json.loads(text) if text else {}
+    return Entry(Box(*box), Source(source), bool(absent), *machine)
+
+
+def _run(row: tuple[Any, ...]) -> Run:
+    keyframes = tuple((frame, Box(*box)) for frame, box in json.loads(row[5]))
+    legs = tuple((origin, Box(*box), range(*span)) for origin, box, span in json.loads(row[6]))
+    return Run(row[0], row[1], row[2], row[3], row[4], keyframes, legs)
 
 
 class Store:
@@ -98,6 +108,14 @@ class Store:
                 raise
         return cls(database, str(path))
 
+    def upgrade(self) -> None:
+        """Bring the file to this format. Each step is done whole or not at all."""
+        with _explained(self._name):
+            [(version,)] = self._database.execute("PRAGMA user_version")
+            for old in range(version, VERSION):
+                script = f"BEGIN; {MIGRATIONS[old]}; PRAGMA user_version = {old + 1}; COMMIT"
+                self._database.executescript(script)
+
     def link(self) -> VideoLink:
         with _explained(self._name):
             return VideoLink(*self._database.execute("SELECT * FROM video").fetchone())
@@ -112,9 +130,9 @@ class Store:
                 tracks[number] = Track(number, label, entries, spans)
         return tracks
 
-    def last_run(self) -> int:
+    def runs(self) -> dict[int, Run]:
         with _explained(self._name):
-            return int(self._database.execute("SELECT max(id) FROM runs").fetchone()[0] or 0)
+            return {row[0]: _run(row) for row in self._database.execute("SELECT * FROM runs")}
 
     def add_run(self, run: Run) -> None:
         row = run.id, run.tracker, run.settings, run.seed, run.weights
@@ -131,7 +149,7 @@ class Store:
                 ((track, frame) for frame, entry in entries if not entry),
             )
             database.executemany(
-                "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 ((track, frame, *_row(entry)) for frame, entry in entries if entry),
             )
             stale = _json(change.stale)
@@ -142,6 +160,12 @@ class Store:
             self._database.backup(copy)
             with copy:
                 copy.execute("UPDATE video SET path = ?", (video_path,))
+
+    def copy_in_memory(self) -> "Store":
+        database = sqlite3.connect(":memory:")
+        with _explained(self._name):
+            self._database.backup(database)
+        return Store(database, self._name)
 
     def close(self) -> None:
         self._database.close()
@@ -157,6 +181,6 @@ class Store:
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, ValueError, TypeError, struct.error) as error:
+    except (sqlite3.Error, ValueError, TypeError, KeyError, struct.error) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         raise ProjectError(f"{name} {TROUBLES.get(code, DAMAGED)}") from error

@@ -26,6 +26,7 @@ class Entry:
     confidence: float | None = None
     branch_scores: tuple[float, ...] = ()
     updated: tuple[bool, ...] = ()
+    measures: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     @property
     def is_mark(self) -> bool:
@@ -45,7 +46,7 @@ class Run:
     tracker: str
     settings: str  # JSON
     seed: int
-    weights: str  # SHA-256
+    weights: str  # as `Tracker.weights`
     keyframes: tuple[tuple[int, Box], ...]  # those it learned from
     legs: tuple[tuple[int, Box, range], ...]  # each one's origin frame, box there, and frames
 
