@@ -10,16 +10,17 @@ from typing import Self
 import cv2
 import numpy as np
 
-from boxtrail import Box, Video, open_video
+from boxtrail import Box, Video
 from boxtrail.assist.follow import Pause
 from boxtrail.assist.plan import Plan, plan_repairs, plan_tracking
 from boxtrail.assist.runner import Request, Runner
+from boxtrail.clips import Clip
 from boxtrail.document import edits
 from boxtrail.document.locate import scratch_project
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import Choice
 from boxtrail.video import Picture
-from clips import Clip, read_set
+from clips import read_set
 
 EDIT_AT, EDITED_FRAMES = 20, 80
 NOTICED_AFTER = 15
@@ -47,6 +48,8 @@ class Edited(Video):
 
 
 class Job:
+    choice = Choice()
+
     def __init__(self, video: Video, box: Box) -> None:
         self.runner, self.length = Runner(video), len(video)
         self.project = scratch_project("", self.length)
@@ -57,7 +60,7 @@ class Job:
         self.project.edit("Draw", edits.draw(self.track, frame, box, self.length))
 
     def run(self, plan: Plan, stop: Callable[[int], bool] = lambda _: False) -> Pause | None:
-        with closing(self.runner.run(Request(0, plan, Choice()), Choice().load())) as steps:
+        with closing(self.runner.run(Request(0, plan, self.choice), self.choice.load())) as steps:
             for step in steps:
                 self.project.edit("Run", edits.take_results(self.track, step.entries, [step.done]))
                 if step.pause or stop(step.frame):
@@ -73,7 +76,7 @@ def vanishing(clip: Clip, other: Clip, leaves: bool) -> tuple[Pause | None, int]
 
     Returns the pause, and how many boxes an export would hold where there is no object.
     """
-    with open_video(clip.video) as video, open_video(other.video) as second:
+    with clip.open() as video, other.open() as second:
         box = clip.truth[EDIT_AT]
         speed = box.w / 8
         gone = EDIT_AT + (int(min(box.right / speed, 40)) + 1 if leaves else 0)
@@ -93,7 +96,7 @@ def vanishing(clip: Clip, other: Clip, leaves: bool) -> tuple[Pause | None, int]
 
 def correcting(clip: Clip) -> tuple[float, float] | None:
     """Mean IoU of the frames behind the first correction, before and after it."""
-    with open_video(clip.video) as video:
+    with clip.open() as video:
         job = Job(video, clip.truth[0])
 
         def overlaps(frames: range) -> list[float]:
@@ -117,7 +120,10 @@ def correcting(clip: Clip) -> tuple[float, float] | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+", help="folders of labelled clips")
-    clips = [clip for folder in parser.parse_args().sets for clip in read_set(folder)]
+    parser.add_argument("--tracker", default=Choice.name)
+    args = parser.parse_args()
+    Job.choice = Choice(args.tracker)
+    clips = [clip for folder in args.sets for clip in read_set(folder)]
     for name, leaves in (("The object leaves", True), ("A cut to another clip", False)):
         results = [vanishing(clip, clips[at - 1], leaves) for at, clip in enumerate(clips)]
         pauses = [pause for pause, _ in results if pause]

@@ -14,7 +14,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from boxtrail import open_video
 from boxtrail.demo import write_video
 from boxtrail.geometry import Box, Size
 from clips import read_clip
@@ -25,7 +24,7 @@ PROBE = Path(__file__).with_name("window_probe.py")
 def stretch(folder: Path, path: Path, height: int | None, frames: int | None) -> Box:
     """Write the clip at another size, played to and fro to any length; returns its first box."""
     clip = read_clip(folder)
-    with open_video(clip.video) as video:
+    with clip.open() as video:
         scale = height / video.size.height if height else 1
         size = Size(*(round(side * scale / 2) * 2 for side in video.size))
         pictures = list(video)
@@ -34,8 +33,8 @@ def stretch(folder: Path, path: Path, height: int | None, frames: int | None) ->
     return clip.truth[0].scaled(scale, scale)
 
 
-def command_line_rate(video: Path, box: str) -> float:
-    options = ["--box", box, "-o", str(video.with_suffix(".ann")), "--force"]
+def command_line_rate(video: Path, box: str, tracker: str) -> float:
+    options = ["--box", box, "-o", str(video.with_suffix(".ann")), "--force", "--tracker", tracker]
     command = [sys.executable, "-m", "boxtrail_app", "track", str(video), *options]
     said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     return float(re.findall(r"([\d.]+) fps", said)[0])
@@ -47,6 +46,8 @@ def main() -> None:
     parser.add_argument("--height", type=int, help="scale the clip to this many rows")
     parser.add_argument("--frames", type=int, help="play it to and fro for this many frames")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--tracker", default="branchout")
+    parser.add_argument("--inspector", action="store_true", help="with its dock open")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BOXTRAIL_HOME"] = folder
@@ -55,9 +56,10 @@ def main() -> None:
         runs = []
         for _ in range(args.repeats):
             Path(f"{video}.boxtrail").unlink(missing_ok=True)
-            probe = [sys.executable, str(PROBE), str(time.time()), str(video), box]
+            probe = [sys.executable, str(PROBE), str(time.time()), str(video), box, args.tracker]
+            probe += ["inspector"] * args.inspector
             run = json.loads(subprocess.check_output(probe))
-            run["command line, fps"] = command_line_rate(video, box)
+            run["command line, fps"] = command_line_rate(video, box, args.tracker)
             run["window / command line"] = run["window, fps"] / run["command line, fps"]
             runs.append(run)
     for name in runs[0]:

@@ -15,7 +15,7 @@ from boxtrail.geometry import Box
 from boxtrail_app.window.application import start
 
 HEARTBEAT_MS = 10
-launched, video, numbers = sys.argv[1:]
+launched, video, numbers, tracker, *inspector = sys.argv[1:]
 figures: dict[str, float] = {}
 process = psutil.Process()
 
@@ -44,10 +44,12 @@ def note(name: str, beats: list[float]) -> None:
 _, window = start(None)
 wait(window.windowHandle().isExposed)
 figures["window up, s"] = time.time() - float(launched)
+window.choices.pick(tracker)
 window.open(Path(video))
 note("open", wait(lambda: window.workspace))
 session, box = window.session, Box(*map(float, numbers.split(",")))
 runs = session.runs
+window.dock.setVisible(bool(inspector))
 note("load the model", wait(lambda: runs.device))
 session.draw(box)
 window.controls.actions["track"].trigger()
@@ -71,5 +73,12 @@ session.draw(box._replace(x=box.x + 2))
 note("first box of a correction", wait(lambda: runs.batch))
 note("correction", wait(lambda: not runs.request))
 figures["memory after it, MB"] = process.memory_info().rss / 1e6
+assert window.workspace
+inspection = window.workspace.inspector.inspection
+window.dock.hide()
+session.playhead.seek(100)
+wait(lambda: session.playhead.frame == 100)
+window.dock.show()
+note("inspect frame 100", wait(lambda: inspection.insight))
 window.close()
 print(json.dumps(figures))

@@ -2,14 +2,18 @@ import importlib.util
 import os
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from PySide6.QtCore import QThread
 
-from boxtrail import create_tracker
+from boxtrail import create_tracker, open_video
 from boxtrail.demo import write_demo
 from boxtrail.errors import WeightsError
+from boxtrail_app.cli import main
+from user import User
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 sys.dont_write_bytecode = True
@@ -67,3 +71,41 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("BOXTRAIL_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def launch(qtbot):
+    """Starts the real entry point, and checks afterwards that no thread is left."""
+    users, threads = [], set(threading.enumerate())
+
+    def launch(path=None):
+        users.append(User(qtbot, path))
+        return users[-1]
+
+    yield launch
+    for user in users:
+        user.window.close()
+        assert not any(thread.isRunning() for thread in user.window.findChildren(QThread))
+        user.window.deleteLater()
+    assert not [t for t in set(threading.enumerate()) - threads if t.name.startswith("boxtrail")]
+
+
+@pytest.fixture(scope="session")
+def frames(demo_original, weights):
+    with open_video(demo_original) as video:
+        return [video[number] for number in range(110)]
+
+
+@pytest.fixture
+def boxtrail(monkeypatch, capsys, tmp_path):
+    """Runs the entry point; gives its exit status and what it said."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["boxtrail", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        status = ending.value.code
+        return (1, status) if isinstance(status, str) else (status, "".join(capsys.readouterr()))
+
+    monkeypatch.chdir(tmp_path)
+    return run

@@ -13,7 +13,6 @@ from boxtrail.formats import FORMATS, import_boxes
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import Choice
 from boxtrail_app import system
-from boxtrail_app.cli import main
 from scripted import Scripted
 
 
@@ -30,21 +29,6 @@ def clip(demo_original, tmp_path_factory):
         empty[:, :300] = video[110][:, :300]
         write_video(path, [*map(video.__getitem__, range(12)), *[empty] * 20], SIZE)
     return path
-
-
-@pytest.fixture
-def boxtrail(monkeypatch, capsys, tmp_path):
-    """Runs the entry point; gives its exit status and what it said."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["boxtrail", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        status = ending.value.code
-        return (1, status) if isinstance(status, str) else (status, capsys.readouterr().err)
-
-    monkeypatch.chdir(tmp_path)
-    return run
 
 
 @pytest.mark.usefixtures("weights")

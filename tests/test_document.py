@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from boxtrail.assist.replay import recorded_choice
 from boxtrail.document import edits
 from boxtrail.document.locate import (
     open_project,
@@ -25,6 +26,7 @@ from boxtrail.document.store import VERSION
 from boxtrail.document.track import Change, Entry, Source
 from boxtrail.errors import ProjectError
 from boxtrail.geometry import Box
+from boxtrail.tracking.registry import Choice
 from strategies import boxes
 
 LENGTH = 30
@@ -222,6 +224,7 @@ def test_a_project_of_each_format_opens_whole(tmp_path, version):
         assert project.track.entries == entries
         assert project.track.stale == (range(2, 0, -1),)
         assert project.runs[1].legs == ((0, BOX, range(1, 30)),)
+        assert recorded_choice(project.runs[1], Choice()).settings == Choice().settings
         assert project.new_run_id() == 2
         project.edit("Track", Change(1, {4: measured}, ()))
     with closing(open_project(path, "print")) as project:

@@ -15,12 +15,12 @@ from boxtrail.demo import true_box
 from boxtrail.errors import BoxtrailError, WeightsError
 from boxtrail.geometry import Box, iou
 from boxtrail.tracking import device
-from boxtrail.tracking.backbone import Backbone
-from boxtrail.tracking.branchout import BranchOut
 from boxtrail.tracking.ensemble import Ensemble, Weights, forward, gradients
-from boxtrail.tracking.memory import Memory
+from boxtrail.tracking.loading import load_backbone
+from boxtrail.tracking.memory import Memory, Samples
+from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.regression import BoxRegressor
-from boxtrail.tracking.sampling import POSITIVE_IOU, Sampler, offsets_to, overlap, shifted
+from boxtrail.tracking.sampling import Sampler, offsets_to, overlap, shifted
 from boxtrail.tracking.settings import BranchOutSettings, EnsembleSettings
 from boxtrail.tracking.weights import find_weights
 from boxtrail.tracking.windows import Window
@@ -31,13 +31,12 @@ CPU = torch.device("cpu")
 
 
 def sampler():
-    return Sampler(CPU, seed=0, negative_iou=0.4)
+    return Sampler(CPU, 0, BranchOutSettings())
 
 
-@pytest.fixture(scope="module")
-def frames(demo_original, weights):
-    with boxtrail.open_video(demo_original) as video:
-        return [video[number] for number in range(110)]
+def samples(frame, count):
+    rows = torch.full((count, 5), float(frame))
+    return Samples(rows[:, :1], rows[:, 1:], f"window {frame}")
 
 
 def run(tracker, frames, box=None):
@@ -55,15 +54,19 @@ def test_it_follows_the_demo_past_the_look_alike(frames):
     assert 0.4 < np.mean(masks) < 0.6
 
 
+@pytest.mark.parametrize("kind", ["branchout", "cdcnn"])
 @pytest.mark.parametrize("name", ["cpu", "cuda", "mps"])
-def test_it_tracks_in_float32_on_each_device(frames, name):
+def test_it_tracks_in_float32_on_each_device(frames, name, kind, monkeypatch):
     try:
         where = device.choose_device(name)
     except BoxtrailError as error:
         pytest.skip(str(error))
-    backbone = Backbone(find_weights(None, no_progress), where, torch.float32)
+    backbone = load_backbone(find_weights(None, no_progress), where, torch.float32)
+    monkeypatch.setattr(Choice, "backbone", lambda *_: backbone)
+    tracker = boxtrail.create_tracker(kind)
+    tracker.inspecting = True
     with torch.device("meta"):  # A tensor that is made without naming its device then fails.
-        results = run(BranchOut(backbone, BranchOutSettings(), seed=0), frames[:12])
+        results = run(tracker, frames[:12])
     assert iou(results[-1].box, true_box(11)) > 0.75
 
 
@@ -153,19 +156,19 @@ def test_written_gradients_equal_autograd():
 
 def test_an_update_changes_only_the_selected_branches():
     random = sampler()
-    ensemble = Ensemble(EnsembleSettings(), 12, random)
+    ensemble = Ensemble(EnsembleSettings(decay=0.01), 12, random)
     x, selected = random.normal(16, 12), [branch % 3 == 0 for branch in range(10)]
     before = ensemble.logits(x)
-    ensemble.train([(x, (x[:, 0] > 0).float())] * 2, selected, random)
+    ensemble.train([[(x[:6], x[6:])] * 2], selected, random)
     assert (ensemble.logits(x) != before).any(0).tolist() == selected
 
 
 @given(st.floats(0.5, 300), st.floats(0.5, 300), st.floats(-130, 130))
 def test_samples_have_their_overlap_for_any_box(w, h, cx):
     random, box = sampler(), torch.tensor([cx, 0.0, w, h])
-    positives, negatives = random.positives(box, 50), random.negatives(box, 200, 272)
+    positives, negatives = random.positives(box, 50), random.negatives(box, 200, 272, 0.4)
     assert (len(positives), len(negatives)) == (50, 200)
-    assert overlap(positives, box).min() >= POSITIVE_IOU - 1e-3
+    assert overlap(positives, box).min() >= 0.7 - 1e-3
     assert overlap(negatives, box).max() <= 0.4 + 1e-3
     torch.testing.assert_close(
         shifted(positives, offsets_to(positives, box)), box.expand(50, 4), atol=1e-3, rtol=1e-4
@@ -173,13 +176,23 @@ def test_samples_have_their_overlap_for_any_box(w, h, cx):
 
 
 def test_memory_forgets_old_frames_but_never_the_keyframes():
-    memory = Memory(torch.zeros(5, 1), capacity=6, lasting_share=0.25)
+    memory = Memory([samples(0, 5)], each=2, frames=3, share=0.25)
     for frame in range(1, 6):
-        memory.add(torch.full((2, 1), float(frame)))
+        memory.add(samples(frame, 2))
     random = sampler()
-    drawn = torch.cat([memory.draw(random, 8) for _ in range(20)])
-    assert set(drawn.flatten().tolist()) == {0, 3, 4, 5}
-    assert (drawn == 0).sum() == 40
+    rows = torch.cat([memory.draw(random, 8) for _ in range(20)])
+    drawn = memory.features[rows].flatten().tolist()
+    assert (set(drawn), drawn.count(0)) == ({0, 3, 4, 5}, 40)
+    assert memory.sources(rows) == [(f"window {n:g}", [n] * 4) for n in drawn]
+
+
+def test_the_papers_memory_forgets_the_first_frame_in_its_turn():
+    memory, random = Memory([samples(0, 5)], each=2, frames=3, share=0), sampler()
+    seen = []
+    for frame in range(1, 5):
+        seen.append(set(memory.features[memory.draw(random, 60)].flatten().tolist()))
+        memory.add(samples(frame, 2))
+    assert seen == [{0}, {0, 1}, {0, 1, 2}, {1, 2, 3}]
 
 
 def test_the_regressor_recovers_a_linear_rule():

@@ -1,13 +1,12 @@
 import os
 import subprocess
 import sys
-import threading
 import time
 
 import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -19,26 +18,9 @@ from boxtrail.errors import WeightsError
 from boxtrail.geometry import Box, iou
 from boxtrail.tracking.registry import Choice
 from scripted import Scripted
-from user import LEFT, User
+from user import LEFT
 
 STILL, OTHER = Box(100, 100, 200, 120), Box(500, 300, 150, 100)
-
-
-@pytest.fixture
-def launch(qtbot):
-    """Starts the real entry point, and checks afterwards that no thread is left."""
-    users, threads = [], set(threading.enumerate())
-
-    def launch(path=None):
-        users.append(User(qtbot, path))
-        return users[-1]
-
-    yield launch
-    for user in users:
-        user.window.close()
-        assert not any(thread.isRunning() for thread in user.window.findChildren(QThread))
-        user.window.deleteLater()
-    assert not [t for t in set(threading.enumerate()) - threads if t.name.startswith("boxtrail")]
 
 
 @pytest.fixture
@@ -80,10 +62,9 @@ def test_the_whole_job(launch, tmp_path):
     user.drag((first.x, first.y), (first.right, first.bottom))
     user.press("T")
     plot = user.window.workspace.plot
-    user.wait(
-        lambda: user.session.playhead.frame > 20 and len(plot.ensemble_curve.getData()[0]) > 9
-    )
-    assert all(len(curve.getData()[1]) > 9 for curve in plot.branch_curves)
+    user.wait(lambda: user.session.playhead.frame > 20 and len(plot.score_curve.getData()[0]) > 9)
+    assert all(len(curve.getData()[1]) > 9 for curve in plot.curves.values())
+    assert len(plot.curves) == 10
     user.wait_for_run()
     if user.notice:  # It may pause at the post, and then a box past the post carries it on.
         user.go_to(200)

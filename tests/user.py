@@ -80,7 +80,7 @@ class User:
         QApplication.sendEvent(self.window.canvas, event)
 
     def choose_file(self, keys, path):
-        self.press(keys)
+        self.press(*keys.split())
         [dialog] = [d for d in self.window.findChildren(QFileDialog) if d.isVisible()]
         field = dialog.findChild(QLineEdit)
         field.setText(str(path))

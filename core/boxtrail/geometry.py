@@ -46,6 +46,10 @@ class Box(NamedTuple):
     def area(self) -> float:
         return self.w * self.h
 
+    @property
+    def is_sound(self) -> bool:
+        return all(map(math.isfinite, self)) and self.w > 0 and self.h > 0
+
     def scaled(self, across: float, down: float) -> "Box":
         """The same box on a picture stretched by these factors."""
         return Box(self.x * across, self.y * down, self.w * across, self.h * down)

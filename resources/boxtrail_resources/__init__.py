@@ -3,3 +3,4 @@
 from pathlib import Path
 
 ICON = Path(__file__).with_name("icon.svg")
+HEADS = ICON.with_name("heads")

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from boxtrail.errors import BoxtrailError
+from boxtrail_app.cli.evaluate import evaluate
 from boxtrail_app.cli.track import track
+from boxtrail_app.cli.train import train
 
 app = typer.Typer(
     help="Label objects in video. `boxtrail` alone, or with a VIDEO or PROJECT, opens the window.",
@@ -15,7 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(track)
+app.command("track")(track)
+app.command("eval")(evaluate)
+app.command("train")(train)
 
 
 @app.command("open")
@@ -32,7 +36,8 @@ def open_window(
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if not arguments or arguments[0] not in ("track", "open", "-h", "--help"):
+    commands = [command.name for command in app.registered_commands]
+    if not arguments or arguments[0] not in (*commands, "-h", "--help"):
         arguments.insert(0, "open")
     try:
         app(arguments, prog_name="boxtrail")

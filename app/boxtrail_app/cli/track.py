@@ -1,11 +1,8 @@
 """`boxtrail track`: follow one object through a video."""
 
-import os
 import re
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import Annotated
@@ -14,22 +11,26 @@ import typer
 
 from boxtrail.assist.follow import Pause
 from boxtrail.assist.plan import plan_tracking
+from boxtrail.assist.replay import record
 from boxtrail.assist.runner import Request, Runner
 from boxtrail.document import edits
 from boxtrail.document.locate import is_project, save_copy, scratch_project
 from boxtrail.document.project import Project
 from boxtrail.errors import BoxtrailError
-from boxtrail.files import data_folder, refuse_inputs
+from boxtrail.files import data_folder
 from boxtrail.formats import FORMATS, Format, export_track, format_for, summary
 from boxtrail.geometry import Box, Size, checked_box
-from boxtrail.tracking.registry import TRACKERS, Choice
+from boxtrail.tracking.registry import Choice
 from boxtrail.video import Video, open_video
-from boxtrail.video.base import Progress
+from boxtrail_app.cli.choosing import choosing
+from boxtrail_app.cli.terminal import bar, check_output, say
 
 Option = typer.Option
 
 
+@choosing()
 def track(
+    choice: Choice,
     video: Annotated[Path, typer.Argument(help="A video file or a folder of images.")],
     box: Annotated[str, Option(metavar="X,Y,W,H", help="The object, in pixels from 0.")],
     output: Annotated[Path, Option("--output", "-o", help="An .ann or .boxtrail file.")],
@@ -42,20 +43,14 @@ def track(
         str | None, Option("--format", help=f"For other suffixes: {', '.join(FORMATS)}.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Replace an existing output.")] = False,
-    tracker: Annotated[str, Option(help=", ".join(TRACKERS))] = Choice.name,
-    preset: Annotated[str, Option(help="The tracker's settings.")] = Choice.preset,
-    device: Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")] = Choice.device,
-    seed: Annotated[int, Option(help="The same seed gives the same boxes.")] = Choice.seed,
-    weights: Annotated[Path | None, Option(help="A folder with the backbone's weights.")] = None,
 ) -> None:
     """Follow one object from a box, and write its boxes."""
-    choice = Choice(tracker.lower(), preset.lower(), device.lower(), seed, weights)
     form = None if is_project(output) and not format_name else format_for(output, format_name)
-    with _bar("Reading the video") as progress:
+    with bar("Reading the video") as progress:
         source = open_video(video, progress)
-    _check_output(output, source, force)
+    check_output(output, source.files(), force)
     if source.damage:
-        _say(source.damage)
+        say(source.damage)
     if not 0 <= frame < len(source):
         raise BoxtrailError(f"There is no frame {frame}. Use 0 to {len(source) - 1}.")
     project = scratch_project(source.fingerprint(), len(source))
@@ -67,30 +62,30 @@ def track(
             if len(source) > 1:
                 plan = plan_tracking(project.track, frame, step, len(source), keep_lost)
                 if pause := _run(project, source, Request(project.new_run_id(), plan, choice)):
-                    _say(
+                    say(
                         f"{pause.reason} at frame {pause.frame}, so tracking stopped. Go on from "
                         "a later --frame with a new --box, or add --keep-lost."
                     )
         except BaseException:
             if len(project.track.entries) > 1:
-                _say(f"Stopped early. {_write(project, source, _spare_name(output), form)}")
+                say(f"Stopped early. {_write(project, source, _spare_name(output), form)}")
             raise
         try:
-            _say(_write(project, source, output, form))
+            say(_write(project, source, output, form))
         except BoxtrailError:
             with suppress(BoxtrailError, OSError):  # The data folder may be on another disk.
                 data_folder().mkdir(parents=True, exist_ok=True)
                 _write(project, source, spare := _spare_name(data_folder() / output.name), form)
-                _say(f"The boxes are kept in {spare}.")
+                say(f"The boxes are kept in {spare}.")
             raise
 
 
 def _run(project: Project, video: Video, request: Request) -> Pause | None:
-    with _bar("Downloading the weights") as progress:
+    with bar("Downloading the weights") as progress:
         tracker = request.choice.load(progress)
-    project.add_run(request.record(tracker))
+    project.add_run(record(request.id, request.plan, request.choice, tracker))
     undo, first, done, pause = None, 0.0, 0, None
-    with _bar("Tracking") as progress, closing(Runner(video).run(request, tracker)) as steps:
+    with bar("Tracking") as progress, closing(Runner(video).run(request, tracker)) as steps:
         progress(0.0)
         for done, step in enumerate(steps, 1):
             undo = project.edit("Track", edits.take_results(project.track, step.entries, []), undo)
@@ -98,7 +93,7 @@ def _run(project: Project, video: Video, request: Request) -> Pause | None:
             progress(done / request.frames)
         rate = (done - 1) / (time.perf_counter() - first)
     if done > 1:
-        _say(f"Tracked {done} frames at {rate:.1f} fps on {tracker.device}.")
+        say(f"Tracked {done} frames at {rate:.1f} fps on {tracker.device}.")
     return pause
 
 
@@ -107,17 +102,6 @@ def _write(project: Project, video: Video, path: Path, form: Format | None) -> s
         return export_track(project.track, path, form, video)
     save_copy(project, path, video.path)
     return summary(project.track, path, len(video))
-
-
-def _check_output(output: Path, video: Video, force: bool) -> None:
-    """Before the run, so that no tracking is done in vain."""
-    refuse_inputs(output, video.files())
-    if output.is_dir():
-        raise BoxtrailError(f"{output} is a folder. Give a file name.")
-    if output.exists() and not force:
-        raise BoxtrailError(f"{output} exists. Add --force to replace it.")
-    if not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
-        raise BoxtrailError(f"{output.parent} is not a folder that you can write to.")
 
 
 def _spare_name(output: Path) -> Path:
@@ -131,22 +115,3 @@ def _parse_box(text: str, size: Size) -> Box:
     except ValueError:
         numbers = []
     return checked_box(numbers, size)
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
-@contextmanager
-def _bar(title: str) -> Iterator[Progress]:
-    """A progress bar that appears with the first report and goes when the work ends."""
-    from rich.console import Console
-    from rich.progress import Progress as Bars
-
-    console = Console(stderr=True)
-    bars = Bars(
-        console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
-    )
-    task = bars.add_task(title, total=1, visible=False)
-    with bars:
-        yield lambda share: bars.update(task, completed=share, visible=True)

@@ -73,6 +73,10 @@ MENUS: dict[str, dict[str, Action]] = {
                              "Shift+T", "arrow-left-bold-box-outline", "Track back", _idle),
         "stop": Action("Stop", lambda w: w.stop(), "Esc", "stop-circle-outline", "Stop",
                        when=None),
+        "settings": Action("Advanced settings…", lambda w: w.ask_settings(), "Ctrl+,",
+                           "tune-variant", when=None),
+        "load_weights": Action("Load weights…", lambda w: dialogs.ask_weights(w, w.use_weights),
+                               when=None),
         "weights": Action("Weights folder…",
                           lambda w: dialogs.ask_folder(w, "The weights' folder", w.use_weights),
                           when=None),
@@ -96,6 +100,9 @@ MENUS: dict[str, dict[str, Action]] = {
         "zoom_in": Action("Zoom in", lambda w: w.canvas.zoom(1.5), "+ =", repeats=True),
         "zoom_out": Action("Zoom out", lambda w: w.canvas.zoom(1 / 1.5), "-", repeats=True),
         "fit": Action("Fit the picture", lambda w: w.canvas.fit(), "0", "fit-to-screen-outline"),
+        "inspector": Action("Branch inspector", lambda w: w.dock.setVisible(w.dock.isHidden()),
+                            "I", "source-branch"),
+        "compare": Action("Compare two runs…", lambda w: w.compare(), icon="compare"),
     },
 }
 # fmt: on
@@ -103,7 +110,7 @@ ACTIONS = {name: action for menu in MENUS.values() for name, action in menu.item
 TOOLBAR = (
     ("open", "undo", "redo"),
     ("draw", "outside"),
-    ("picker", "track_back", "track", "stop"),
+    ("picker", "settings", "track_back", "track", "stop"),
     ("previous_key", "previous", "play", "next", "next_key"),
-    ("fit", "export"),
+    ("fit", "inspector", "export"),
 )

@@ -1,6 +1,7 @@
 """The picture, with zooming, panning, and drawing and dragging its box."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
@@ -17,6 +18,7 @@ CLICK = 3.0
 SHARP_FROM = 4.0
 """From this zoom on, pixels are shown as squares."""
 Cursor = Qt.CursorShape
+Layer = Callable[[QPainter, View], None]
 
 
 @dataclass
@@ -54,6 +56,9 @@ class Canvas(QWidget):
         self._pointer: Point | None = None
         self.drawing = False
         """The next drag draws a new box even if it starts on the old one."""
+        self.underlay: Layer | None = None
+        """Paints between the picture and the track's box."""
+        self.overlay: Layer | None = None
         self.setMouseTracking(True)
         self.setMinimumSize(320, 180)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -101,6 +106,8 @@ class Canvas(QWidget):
                 painter.setPen(QPen(QColor(255, 255, 255, 110), 1))
                 painter.drawLines([QLineF(x, 0, x, self.height()), QLineF(0, y, self.width(), y)])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.underlay:
+                self.underlay(painter, view)
             if self._drag and (box := self._drag.result):
                 look = f"{box.w:.0f} × {box.h:.0f}", theme.KEYFRAME, Qt.PenStyle.SolidLine
                 painting.paint_box(painter, view.to_screen(box), *look)
@@ -110,6 +117,8 @@ class Canvas(QWidget):
                 painting.paint_box(painter, view.to_screen(entry.box), *look)
             elif session.track.is_outside(frame):
                 painting.paint_tag(painter, 12, 34, "marked outside", theme.STALE)
+            if self.overlay and not self._drag:
+                self.overlay(painter, view)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.25 ** (event.angleDelta().y() / 120), _point(event))

@@ -1,5 +1,6 @@
 """The menus and the toolbar, built from the table of actions."""
 
+import html
 from typing import TYPE_CHECKING
 
 import qtawesome
@@ -7,9 +8,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QComboBox, QToolBar, QToolButton
 
-from boxtrail.tracking.registry import TRACKERS
 from boxtrail_app.window import theme
 from boxtrail_app.window.actions import ACTIONS, MENUS, TOOLBAR, Action
+from boxtrail_app.window.choices import Choices
 
 if TYPE_CHECKING:
     from boxtrail_app.window.main_window import MainWindow
@@ -23,15 +24,16 @@ class Controls:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
         self.actions = {name: self._action(action) for name, action in ACTIONS.items()}
-        self.actions["draw"].setCheckable(True)
+        for name in ("draw", "inspector"):
+            self.actions[name].setCheckable(True)
         self._playing = False
         for title, menu in MENUS.items():
             window.menuBar().addMenu(title).addActions([self.actions[name] for name in menu])
         self.picker = QComboBox()
-        self.picker.setToolTip("The tracker")
         self.picker.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for name, kind in TRACKERS.items():
-            self.picker.addItem(kind.title, name)
+        self.picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.picker.setMaximumWidth(175)
+        self.picker.activated.connect(lambda: window.choices.pick(self.picker.currentData()))
         self._toolbar = QToolBar(movable=False, iconSize=QSize(20, 20))
         self._toolbar.toggleViewAction().setVisible(False)
         for at, group in enumerate(TOOLBAR):
@@ -40,6 +42,14 @@ class Controls:
             for name in group:
                 self._add_tool(name)
         window.addToolBar(self._toolbar)
+
+    def list_trackers(self, choices: Choices) -> None:
+        """Their titles say where their settings are not the usual ones."""
+        self.picker.clear()
+        for name, choice in choices.by_name.items():
+            self.picker.addItem(choice.title, name)
+        self.picker.setCurrentIndex(self.picker.findData(choices.current.name))
+        self.picker.setToolTip(f"<p>The tracker: {html.escape(choices.current.title)}</p>")
 
     def refresh(self) -> None:
         workspace = self._window.workspace
@@ -65,7 +75,7 @@ class Controls:
         made.setShortcuts([QKeySequence(key) for key in action.keys.split()])
         made.setIconText(action.button)
         keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        made.setToolTip(f"{action.text.rstrip('…')} ({keys})")
+        made.setToolTip(action.text.rstrip("…") + (f" ({keys})" if keys else ""))
         if action.icon:
             made.setIcon(_icon(action.icon))
         made.triggered.connect(lambda: action.run(self._window))

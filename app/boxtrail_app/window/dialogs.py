@@ -1,15 +1,16 @@
 """The questions that the window asks. None blocks: each calls back with its answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from boxtrail.document.locate import SUFFIX
 from boxtrail.formats import FORMATS, Format, format_by_suffix
+from boxtrail.video.base import VIDEO_SUFFIXES
 from boxtrail_app.window.session import Session
 
-VIDEOS = "mp4 m4v mov mkv webm avi ts mts m2ts mpg mpeg wmv flv mxf ogv gif h264 boxtrail"
 FILTERS = {f"{form.title} (*{form.suffix})": form for form in FORMATS.values()}
 Mode = QFileDialog.FileMode
 
@@ -25,7 +26,7 @@ def _file_dialog(
 
 def ask_video(parent: QWidget, then: Callable[[Path], None]) -> None:
     dialog = _file_dialog(parent, "Open a video or a project", Mode.ExistingFile, then)
-    patterns = " ".join(f"*.{suffix}" for suffix in VIDEOS.split())
+    patterns = " ".join(f"*{suffix}" for suffix in (*sorted(VIDEO_SUFFIXES), SUFFIX))
     dialog.setNameFilters([f"Videos and projects ({patterns})", "All files (*)"])
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.open()
@@ -33,6 +34,30 @@ def ask_video(parent: QWidget, then: Callable[[Path], None]) -> None:
 
 def ask_folder(parent: QWidget, title: str, then: Callable[[Path], None]) -> None:
     _file_dialog(parent, title, Mode.Directory, then).open()
+
+
+def ask_weights(parent: QWidget, then: Callable[[Path], None]) -> None:
+    dialog = _file_dialog(parent, "Load trained heads or a backbone", Mode.ExistingFile, then)
+    dialog.setNameFilters(["Weights (*.safetensors *.pth *.pt *.mat)", "All files (*)"])
+    dialog.open()
+
+
+def ask_save(
+    parent: QWidget, offer: Path, suffixes: Mapping[str, str], then: Callable[[Path], None]
+) -> None:
+    """`suffixes` has the suffix for each filter; that of `offer` comes first."""
+    dialog = _file_dialog(parent, "Export", Mode.AnyFile, then)
+    dialog.setNameFilters(list(suffixes))
+    _open_for_saving(dialog, offer, suffixes)
+
+
+def _open_for_saving(dialog: QFileDialog, offer: Path, suffixes: Mapping[str, str]) -> None:
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(offer.suffix)
+    dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(suffixes[name]))
+    dialog.setDirectory(str(offer.parent))
+    dialog.selectFile(offer.name)
+    dialog.open()
 
 
 def _annotation_dialog(
@@ -49,11 +74,8 @@ def _annotation_dialog(
 
 def ask_export(parent: QWidget, session: Session) -> None:
     dialog = _annotation_dialog(parent, session, "Export", Mode.AnyFile, session.export_file)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(FORMATS["alov"].suffix)
-    dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(FILTERS[name].suffix))
-    dialog.selectFile(session.video.path.stem + FORMATS["alov"].suffix)
-    dialog.open()
+    offer = session.video.path.with_suffix(FORMATS["alov"].suffix)
+    _open_for_saving(dialog, offer, {name: form.suffix for name, form in FILTERS.items()})
 
 
 def ask_import(parent: QWidget, session: Session) -> None:

@@ -1,26 +1,25 @@
 """The main window: a welcome page or one open video."""
 
 import os
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QStackedWidget
 
 from boxtrail.errors import BoxtrailError
 from boxtrail.formats import format_by_suffix
-from boxtrail.tracking.registry import Choice
-from boxtrail.tracking.weights import find_weights
-from boxtrail.video.base import IMAGE_SUFFIXES, no_progress
+from boxtrail.video.base import IMAGE_SUFFIXES
 from boxtrail_app.window import dialogs
 from boxtrail_app.window.banner import Banner, Tone
+from boxtrail_app.window.choices import Choices
 from boxtrail_app.window.controls import Controls
 from boxtrail_app.window.opening import Opened, open_work
 from boxtrail_app.window.preferences import Preferences
 from boxtrail_app.window.session import Session
+from boxtrail_app.window.settings_dialog import SettingsDialog
 from boxtrail_app.window.status import StatusLine
 from boxtrail_app.window.welcome import Welcome
 from boxtrail_app.window.worker import Ending, Worker
@@ -35,10 +34,14 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workspace: Workspace | None = None
         self._preferences = Preferences()
-        self._choice = Choice(weights=self._preferences.weights())
+        self.choices = Choices(self._preferences, self)
+        self.choices.changed.connect(self._chosen)
+        self.dock: QDockWidget = QDockWidget("Branch inspector", self)
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
         self._opener = Worker(self)
         self.controls = Controls(self)
-        self.controls.picker.activated.connect(self._pick_tracker)
+        self.controls.list_trackers(self.choices)
+        self.dock.visibilityChanged.connect(self.controls.actions["inspector"].setChecked)
         self.welcome = Welcome([self.controls.actions[n] for n in ("open", "open_folder", "demo")])
         self.welcome.chosen.connect(self.open)
         self._pages = QStackedWidget()
@@ -81,10 +84,9 @@ class MainWindow(QMainWindow):
             self.workspace = None
             for dialog in self.findChildren(QDialog):
                 dialog.close()
-            workspace.session.close()
+            workspace.close_session()
             self._pages.removeWidget(workspace)
-            workspace.deleteLater()
-            workspace.session.deleteLater()
+        self.dock.hide()
         self.banner.hide()
         self.welcome.list_recent(self._preferences.recent())
         self.setWindowTitle("Boxtrail")
@@ -97,15 +99,20 @@ class MainWindow(QMainWindow):
         elif self.workspace:
             self.workspace.stop()
 
-    def use_weights(self, folder: Path) -> None:
+    def use_weights(self, path: Path) -> None:
         try:
-            find_weights(folder, no_progress)
+            self.choices.use_weights(path)
         except BoxtrailError as error:
             self.banner.tell(str(error), Tone.ERROR)
-            return
-        self._preferences.set_weights(folder)
-        self.banner.tell(f"The tracker's weights now come from {folder}.", Tone.NEWS)
-        self._choose(replace(self._choice, weights=folder))
+        else:
+            self.banner.tell(f"The tracker's weights now come from {path}.", Tone.NEWS)
+
+    def ask_settings(self) -> None:
+        SettingsDialog(self, self.choices.current, self.choices.choose).open()
+
+    def compare(self) -> None:
+        assert self.workspace, "only actions that need a video use it"
+        self.workspace.compare()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
@@ -120,13 +127,10 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open(Path(event.mimeData().urls()[0].toLocalFile()))
 
-    def _pick_tracker(self) -> None:
-        self._choose(replace(self._choice, name=self.controls.picker.currentData()))
-
-    def _choose(self, choice: Choice) -> None:
-        self._choice = choice
+    def _chosen(self) -> None:
+        self.controls.list_trackers(self.choices)
         if self.workspace:
-            self.session.runs.choose(choice)
+            self.session.runs.choose(self.choices.current)
 
     def _opening(self, path: Path, news: float | Opened) -> None:
         if isinstance(news, Opened):
@@ -144,8 +148,9 @@ class MainWindow(QMainWindow):
         from boxtrail_app.window.workspace import Workspace
 
         self.close_video()
-        session = Session(opened, self._choice, self)
+        session = Session(opened, self.choices.current, self)
         self.workspace = Workspace(session)
+        self.dock.setWidget(self.workspace.inspector)
         self._pages.addWidget(self.workspace)
         self._pages.setCurrentWidget(self.workspace)
         self.canvas.setFocus()
@@ -155,9 +160,10 @@ class MainWindow(QMainWindow):
         for signal in (session.edited, session.runs.changed, playhead.shown, playhead.steered):
             signal.connect(self._refresh)
         self.canvas.drawing_changed.connect(self._refresh)
+        session.runs.refused.connect(self.choices.take_back)
         session.notice.connect(self.banner.tell)
         self.banner.tell(opened.video.damage or "", Tone.WARNING)
-        self._choose(self._choice)
+        self._chosen()
         self._refresh()
 
     def _refresh(self) -> None:

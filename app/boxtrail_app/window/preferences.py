@@ -1,10 +1,15 @@
 """What the window remembers from one start to the next."""
 
+import json
+from dataclasses import asdict
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
+from boxtrail.errors import BoxtrailError
 from boxtrail.files import data_folder
+from boxtrail.tracking.registry import TRACKERS, Choice
+from boxtrail.tracking.variants import Variant
 
 RECENT = 6
 
@@ -21,10 +26,27 @@ class Preferences:
         paths = [path, *(other for other in self.recent() if other != path)]
         self._file.setValue("recent", [str(path) for path in paths[:RECENT]])
 
-    def weights(self) -> Path | None:
-        """The folder that the user chose, while it is still there."""
-        name = str(self._file.value("weights", ""))
-        return Path(name) if name and Path(name).is_dir() else None
+    def tracker(self) -> str:
+        name = str(self._file.value("tracker", ""))
+        return name if name in TRACKERS else Choice.name
 
-    def set_weights(self, folder: Path) -> None:
-        self._file.setValue("weights", str(folder))
+    def choice(self, name: str) -> Choice:
+        """As the user last set this tracker, less any file that is no longer there."""
+        weights, heads = self._path("weights"), self._path(f"{name}/heads")
+        try:
+            preset, seed, variant = json.loads(str(self._file.value(f"{name}/settings")))
+            variant["branches"] = variant["branches"] and tuple(variant["branches"])
+            return Choice(name, preset, Choice.device, seed, weights, heads, Variant(**variant))
+        except (BoxtrailError, LookupError, TypeError, ValueError):
+            return Choice(name, weights=weights)
+
+    def set_choice(self, choice: Choice) -> None:
+        settings = json.dumps([choice.preset, choice.seed, asdict(choice.variant)])
+        self._file.setValue("tracker", choice.name)
+        self._file.setValue("weights", str(choice.weights or ""))
+        self._file.setValue(f"{choice.name}/heads", str(choice.heads or ""))
+        self._file.setValue(f"{choice.name}/settings", settings)
+
+    def _path(self, key: str) -> Path | None:
+        name = str(self._file.value(key, ""))
+        return Path(name) if name and Path(name).exists() else None

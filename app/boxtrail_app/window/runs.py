@@ -11,11 +11,13 @@ from PySide6.QtCore import QObject, Signal
 
 from boxtrail.assist.follow import Pause, Step
 from boxtrail.assist.plan import Plan, plan_repairs
+from boxtrail.assist.replay import record
 from boxtrail.assist.runner import Request, Runner
 from boxtrail.document import edits
 from boxtrail.document.project import Project, UndoStep
 from boxtrail.document.track import Entry, Run
 from boxtrail.errors import BoxtrailError
+from boxtrail.tracking.interface import Result
 from boxtrail.tracking.registry import Choice
 from boxtrail.video import Video
 from boxtrail_app.window.worker import Ending, Worker
@@ -33,6 +35,7 @@ class Loaded:
 @dataclass(frozen=True)
 class Batch:
     entries: dict[int, Entry]
+    results: dict[int, Result]
     done: list[range]
     last: Step
     frames: int  # tracked so far in this run
@@ -54,7 +57,7 @@ def _preload(choice: Choice, send: Callable[[News], None]) -> None:
 
 def _track(runner: Runner, request: Request, send: Callable[[News], None]) -> None:
     tracker = request.choice.load(send)
-    send(Loaded(tracker.device, request.record(tracker)))
+    send(Loaded(tracker.device, record(request.id, request.plan, request.choice, tracker)))
     waiting: list[Step] = []
     first, sent_at, frames = 0.0, 0.0, 0
 
@@ -62,7 +65,8 @@ def _track(runner: Runner, request: Request, send: Callable[[News], None]) -> No
         steps, waiting[:] = waiting[:], []
         entries = {frame: entry for step in steps for frame, entry in step.entries.items()}
         rate = (frames - 1) / (time.perf_counter() - first) if frames > 1 else None
-        send(Batch(entries, [step.done for step in steps], steps[-1], frames, rate))
+        results = {step.frame: step.result for step in steps if step.result}
+        send(Batch(entries, results, [step.done for step in steps], steps[-1], frames, rate))
 
     try:
         with closing(runner.run(request, tracker)) as steps:
@@ -80,6 +84,9 @@ def _track(runner: Runner, request: Request, send: Callable[[News], None]) -> No
 
 class Runs(QObject):
     changed = Signal()
+    chosen = Signal()
+    refused = Signal(str)  # why weights that the user has just given cannot be loaded
+    tracked = Signal(int, object)  # a run's id, and its new results by frame
     advanced = Signal(object)  # a Step, once its boxes are in the project
     ended = Signal(object)  # an Outcome
 
@@ -101,10 +108,22 @@ class Runs(QObject):
         return self._undo is not None
 
     def choose(self, choice: Choice) -> None:
-        """Load the model ahead of the first run. A failure is told when a run needs it."""
+        """Load the model ahead of the first run. Only new weights' failure is told at once."""
+        new = (choice.weights, choice.heads) != (self.choice.weights, self.choice.heads)
         self.choice = choice
+        self.chosen.emit()
+
+        def loaded(ending: Ending) -> None:
+            self._idle()
+            if ending.error and new:
+                self.refused.emit(ending.error)
+
         if not self.request:
-            self._worker.submit(partial(_preload, choice), self._hear, lambda _: self._idle())
+            self._worker.submit(partial(_preload, choice), self._hear, loaded)
+
+    def inspect(self, inspecting: bool) -> None:
+        """Have results carry insights, from the next frame on."""
+        self._runner.inspecting = inspecting
 
     def start(self, plan: Plan, joining: UndoStep | None = None) -> None:
         """Supersedes a run in progress. Its results join the undo step `joining`."""
@@ -144,10 +163,11 @@ class Runs(QObject):
             self.device = news.device
             if news.run:
                 self._project.add_run(news.run)
-        elif isinstance(news, Batch):
+        elif isinstance(news, Batch) and self.request:
             change = edits.take_results(self._project.track, news.entries, news.done)
             self._undo = self._project.edit("Track", change, self._undo)
             self.batch = news
+            self.tracked.emit(self.request.id, news.results)
             self.advanced.emit(news.last)
 
     def _end(self, ending: Ending) -> None:

@@ -58,7 +58,8 @@ class Session(QObject):
         self._waiting_export: tuple[Path, Format] | None = None
         self.project.listeners.append(self.edited.emit)
         self.playhead.steered.connect(self._let_go)
-        self.playhead.failed.connect(lambda text: self.notice.emit(text, Tone.ERROR))
+        for failed in (self.playhead.failed, self.runs.refused):
+            failed.connect(lambda text: self.notice.emit(text, Tone.ERROR))
         self.runs.advanced.connect(self._run_advanced)
         self.runs.ended.connect(self._run_ended)
 

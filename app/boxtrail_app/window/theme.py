@@ -19,6 +19,8 @@ QFileDialog QToolButton {{ background: {DIM}; padding: 2px; }}
 QStatusBar {{ border-top: 1px solid {LINE}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle {{ background: {LINE}; }}
+QDockWidget::close-button, QDockWidget::float-button {{ background: {DIM}; border-radius: 3px; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {DISABLED}; background: {BACKDROP}; }}
 QLabel[dim="true"] {{ color: {DIM}; }}
 QPushButton[large="true"] {{
     padding: 10px 18px; border-radius: 6px; background: {RAISED}; border: 1px solid {LINE};

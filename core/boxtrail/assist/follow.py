@@ -8,7 +8,7 @@ from boxtrail.assist.cuts import CutDetector
 from boxtrail.assist.plan import Leg
 from boxtrail.document.track import Entry, Source
 from boxtrail.geometry import Box, Size, blend
-from boxtrail.tracking.interface import Tracker, picture_size
+from boxtrail.tracking.interface import Result, picture_size
 from boxtrail.video import Picture
 
 LOW_CONFIDENCE = 0.2
@@ -40,6 +40,7 @@ class Step:
     done: range = range(0)
     """Frames that are no longer stale, though they may get no new entry."""
     pause: Pause | None = None
+    result: Result | None = None
 
 
 def _in_view(box: Box, size: Size) -> float:
@@ -56,16 +57,12 @@ def _is_far(box: Box, other: Box) -> bool:
     return math.dist(box.centre, other.centre) > MAX_JUMP * math.sqrt(other.area)
 
 
-def sightings(
-    tracker: Tracker, leg: Leg, frames: Iterable[tuple[int, Picture]], run: int
-) -> Iterator[tuple[int, Picture, Entry]]:
-    """The tracker's own word on each frame."""
-    for frame, picture in frames:
-        size, result = picture_size(picture), tracker.update(picture)
-        leaving = _in_view(result.box, size) <= MIN_IN_VIEW * _in_view(leg.box, size)
-        lost = leaving or result.confidence < LOW_CONFIDENCE
-        scores = result.confidence, result.branch_scores, result.updated
-        yield frame, picture, Entry(result.box.clipped(size), Source.TRACKED, lost, run, *scores)
+def sighting(result: Result, leg: Leg, size: Size, run: int) -> Entry:
+    """The tracker's own word on a frame."""
+    leaving = _in_view(result.box, size) <= MIN_IN_VIEW * _in_view(leg.box, size)
+    lost = leaving or result.confidence < LOW_CONFIDENCE
+    scores = result.confidence, result.branch_scores, result.updated, result.measures
+    return Entry(result.box.clipped(size), Source.TRACKED, lost, run, *scores)
 
 
 def bridged(lost: Mapping[int, Entry], before: Box, after: Box, size: Size) -> dict[int, Entry]:

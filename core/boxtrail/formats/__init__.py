@@ -49,12 +49,20 @@ def format_for(path: Path, name: str | None = None) -> Format:
 
 
 def import_boxes(path: Path, form: Format, video: Video) -> dict[int, Box]:
-    boxes: dict[int, Box] = {}
-    for row, frame, stored in form.read(read_rows(path, form.columns), len(video)):
+    def checked(row: Row, stored: Box) -> Box:
         try:
-            box = checked_box(stored.scaled(*video.stretch), video.size)
+            return checked_box(stored.scaled(*video.stretch), video.size)
         except BoxtrailError as error:
             raise row.error(str(error)) from error
+
+    rows = form.read(read_rows(path, form.columns), len(video))
+    return unique((row, frame, checked(row, stored)) for row, frame, stored in rows)
+
+
+def unique(rows: Iterable[tuple[Row, int, Box]]) -> dict[int, Box]:
+    """Each frame's one box."""
+    boxes: dict[int, Box] = {}
+    for row, frame, box in rows:
         if boxes.setdefault(frame, box) != box:
             raise row.error("An earlier row has another box for this frame. Keep one of them.")
     return boxes

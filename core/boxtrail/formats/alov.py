@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from boxtrail.formats.rows import Row, number_text
 from boxtrail.geometry import Box
 
+MAX_FRAMES = 10_000_000
+"""Stands in for the length of a video that is not at hand."""
+
 
 def read(rows: Sequence[Row], length: int) -> Iterator[tuple[Row, int, Box]]:
     for row in rows:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from boxtrail.formats.rows import Row, number_text
+from boxtrail.formats.regions import Region, region_text
+from boxtrail.formats.rows import Row
 from boxtrail.geometry import Box
 
 
@@ -21,5 +22,4 @@ def read(rows: Sequence[Row], length: int) -> Iterator[tuple[Row, int, Box]]:
 
 def write(boxes: Mapping[int, Box], length: int) -> Iterator[str]:
     for box in map(boxes.get, range(length)):
-        values = map(number_text, (box.x + 1, box.y + 1, box.w, box.h)) if box else ["NaN"] * 4
-        yield ",".join(values)
+        yield region_text(Region(box), first_pixel=1)

@@ -1,6 +1,7 @@
 """Rows of numbers, as programs write them and as people and spreadsheets save them again."""
 
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ from boxtrail.errors import FormatError
 
 MAX_BYTES = 64 * 2**20
 SEPARATORS = re.compile(r"""[\s;|"'`]+""")
+SHARED_NAMES = re.compile(
+    r"(groundtruth.*|gt|abs.*|full_occlusion|out_of_view)\.txt|.*\.(label|tag)"
+)
+"""Every clip of a data set has files of these names, so messages give the folder too."""
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
@@ -25,20 +30,26 @@ def number_text(value: float) -> str:
     return f"{value:z.3f}".rstrip("0").rstrip(".")
 
 
-def read_rows(path: Path, columns: int) -> list[Row]:
+def read_rows(path: Path, columns: int | Container[int]) -> list[Row]:
     """Every row of numbers. Empty rows, # comments and words above the first row are skipped."""
+    allowed = (columns,) if isinstance(columns, int) else columns
+    name = str(path) if SHARED_NAMES.fullmatch(path.name) else path.name
     rows: list[Row] = []
     commas: list[tuple[Row, str]] = []
-    for line, text in enumerate(_read(path).split("\n"), 1):
-        fields = _fields(text.partition("#")[0], columns)
+    for line, text in enumerate(read_text(path).split("\n"), 1):
+        fields = _fields(text.partition("#")[0], allowed)
         numbers = [_number(field) for field in fields]
-        row = Row(path.name, line, [value for value in numbers if value is not None])
+        row = Row(name, line, [value for value in numbers if value is not None])
         if not fields or (not rows and 2 * len(row.values) <= len(fields)):
             continue
         if None in numbers:
             raise row.error(f"'{fields[numbers.index(None)][:40]}' is not a number.")
-        if len(fields) != columns:
-            raise row.error(f"This format has {columns} numbers a row, not {len(fields)}.")
+        if len(fields) not in allowed:
+            raise row.error(
+                f"This format has {columns} numbers a row, not {len(fields)}."
+                if isinstance(columns, int)
+                else f"This format has no rows of {len(fields)} numbers."
+            )
         commas += [(row, field) for field in fields if "," in field]
         rows.append(row)
     if commas and all(THOUSANDS.fullmatch(field) for _, field in commas):
@@ -47,11 +58,11 @@ def read_rows(path: Path, columns: int) -> list[Row]:
             f"The comma in {field} may mark thousands or decimals. Use a point or none."
         )
     if not rows:
-        raise FormatError(f"{path.name} has no rows of numbers. It must be plain UTF-8 text.")
+        raise FormatError(f"{name} has no rows of numbers. It must be plain UTF-8 text.")
     return rows
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise FormatError(
@@ -62,10 +73,10 @@ def _read(path: Path) -> str:
         raise FormatError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _fields(text: str, columns: int) -> list[str]:
+def _fields(text: str, columns: Container[int]) -> list[str]:
     """A comma is a decimal mark only where the other separators already give every column."""
     fields = [field for part in SEPARATORS.split(text) if (field := part.strip(","))]
-    if len(fields) == columns:
+    if len(fields) in columns and len(fields) > 1:
         return fields
     return [field for part in fields for field in part.split(",") if field]
 

@@ -11,6 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from boxtrail.tracking.descent import descend
 from boxtrail.tracking.sampling import Sampler
 from boxtrail.tracking.settings import EnsembleSettings
 
@@ -59,10 +60,11 @@ class Ensemble:
         owners = torch.tensor(self._owners, device=sampler.device)
         hidden = owners >= settings.shallow
         self.wiring = Wiring(F.one_hot(owners).float(), hidden)
+        alone, first, second = settings.deviations
         self.weights = Weights(
-            sampler.normal(len(owners), length) * torch.where(hidden, 0.5, 0.1)[:, None],
+            sampler.normal(len(owners), length) * torch.where(hidden, first, alone)[:, None],
             torch.zeros(len(owners), device=sampler.device),
-            torch.where(hidden, sampler.normal(len(owners)) / settings.hidden**0.5, 1.0),
+            torch.where(hidden, sampler.normal(len(owners)) * second, 1.0),
             torch.zeros(self.branches, device=sampler.device),
         )
 
@@ -71,28 +73,43 @@ class Ensemble:
         return forward(self.weights, self.wiring, x)[0]
 
     def train(
-        self, batches: Iterable[tuple[Tensor, Tensor]], selected: Sequence[bool], sampler: Sampler
+        self,
+        rounds: Iterable[Iterable[tuple[Tensor, Tensor]]],
+        selected: Sequence[bool],
+        sampler: Sampler,
     ) -> None:
-        """An SGD step for each batch of features and labels, on the selected branches alone."""
+        """An SGD step for each batch of positives and negatives, on the selected branches alone.
+
+        `logits` has the new weights after each round, so that the next can be mined with them.
+        """
         settings, device = self._settings, sampler.device
         branches = torch.tensor([k for k, chosen in enumerate(selected) if chosen], device=device)
         units = torch.tensor([u for u, k in enumerate(self._owners) if selected[k]], device=device)
         rows = (units, units, units, branches)
         wiring = Wiring(self.wiring.owner[units][:, branches], self.wiring.hidden[units])
         weights = Weights(*(w.index_select(0, i) for w, i in zip(self.weights, rows, strict=True)))
-        rates = (settings.first_rate, *[settings.other_rate] * 3)
-        velocities = [torch.zeros_like(weight) for weight in weights]
-        for x, labels in batches:
-            kept = (sampler.uniform(len(x), len(units)) >= settings.dropout) / (
-                1 - settings.dropout
-            )
-            # Each branch weighs the batch in its own way, which stands in for its own shuffle.
-            counts = sampler.uniform(len(x), len(branches)) * (2 / len(x))
-            slopes = gradients(weights, wiring, x, labels, kept, counts)
-            for weight, velocity, slope, rate in zip(
-                weights, velocities, slopes, rates, strict=True
-            ):
-                torch.add(slope, velocity, alpha=settings.momentum, out=velocity)
-                weight.sub_(velocity, alpha=rate)
-        for whole, part, index in zip(self.weights, weights, rows, strict=True):
-            whole.index_copy_(0, index, part)
+        shallow = sum(selected[: settings.shallow])
+
+        def parts(whole: Weights) -> list[Tensor]:
+            first, first_bias, second, second_bias = whole
+            return [first[:shallow], first[shallow:], first_bias, second[shallow:], second_bias]
+
+        rates = [settings.shallow_rate, settings.first_rate, settings.bias_rate]
+        rates += [settings.other_rate] * 2
+        learned = parts(weights)
+        velocities = [torch.zeros_like(part) for part in learned]
+        for batches in rounds:
+            for positives, negatives in batches:
+                x = torch.cat([positives, negatives])
+                labels = (torch.arange(len(x), device=device) < len(positives)).float()
+                kept = sampler.uniform(len(x), len(units)) >= settings.dropout
+                # Each branch weighs the batch in its own way, which stands in for its own shuffle.
+                counts = sampler.uniform(len(x), len(branches)) * (2 / len(x))
+                slopes = gradients(
+                    weights, wiring, x, labels, kept / (1 - settings.dropout), counts
+                )
+                descend(
+                    learned, velocities, parts(slopes), rates, settings.momentum, settings.decay
+                )
+            for whole, part, index in zip(self.weights, weights, rows, strict=True):
+                whole.index_copy_(0, index, part)

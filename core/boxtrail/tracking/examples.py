@@ -1,6 +1,7 @@
 """Training samples from keyframes, the only boxes that a tracker takes as truth."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import cycle
 from typing import NamedTuple
 
@@ -10,14 +11,18 @@ import torch
 from torch import Tensor
 
 from boxtrail.tracking.backbone import Backbone
-from boxtrail.tracking.features import Features
+from boxtrail.tracking.crops import CropFeatures
+from boxtrail.tracking.features import Encoded, Features, Projection
 from boxtrail.tracking.interface import Example
+from boxtrail.tracking.maps import MapFeatures
+from boxtrail.tracking.memory import Samples
+from boxtrail.tracking.regression import BoxRegressor
 from boxtrail.tracking.sampling import Sampler, offsets_to
-from boxtrail.tracking.settings import FeatureSettings
+from boxtrail.tracking.settings import FeatureSettings, Settings
 from boxtrail.tracking.windows import Window
 from boxtrail.video import Picture
 
-POSITIVES, NEGATIVES, NEAR_MISSES, ERASED = 640, 3000, 1000, 60
+ERASED = 60
 VIEW_SIDE = 160
 # Degrees, mirrored, blur. Without these changed views a head trained on one frame is brittle.
 CHANGES = (
@@ -33,10 +38,10 @@ CHANGES = (
 
 class Lesson(NamedTuple):
     features: Features
-    positives: Tensor
-    negatives: Tensor
-    near_misses: Tensor
-    corrections: Tensor  # the offsets that mend the near misses
+    positives: list[Samples]
+    negatives: list[Samples]
+    regressor: BoxRegressor | None
+    start: tuple[Encoded, Tensor]  # the first example's window, and its box there
 
 
 def _changed_views(
@@ -69,36 +74,51 @@ def _swapped_views(
         yield np.asarray(pasted, np.uint8), np.asarray(erased, np.uint8), truth
 
 
+def new_features(
+    backbone: Backbone, settings: FeatureSettings, projections: Sequence[Projection] = ()
+) -> Features:
+    return (CropFeatures if settings.crop else MapFeatures)(backbone, settings, projections)
+
+
 def study(
-    examples: Sequence[Example], backbone: Backbone, settings: FeatureSettings, sampler: Sampler
+    examples: Sequence[Example],
+    backbone: Backbone,
+    settings: Settings,
+    sampler: Sampler,
+    projections: Sequence[Projection],
 ) -> Lesson:
+    looks, (good, bad) = settings.features, settings.keyframe_samples
+    features = new_features(backbone, looks, projections)
+    place = partial(torch.tensor, device=sampler.device)
+
+    def take(encoded: Encoded, boxes: Tensor) -> Samples:
+        return Samples(features.pool(encoded, boxes), boxes, encoded.pixels)
+
     scenes, truths = [], []
     for picture, box in examples:
-        window = Window.around(box, settings.target_side, settings.wide_window)
+        window = Window.around(box, looks.target_side, looks.wide_window)
         scenes.append(window.cut(picture))
-        truths.append(torch.tensor(window.to_window(box), device=sampler.device))
-    features = Features(backbone, settings, scenes)
-    plain = list(zip(features.scenes, truths, strict=True))
-    changed = [
-        (features.encode(view), torch.tensor(truth, device=sampler.device))
-        for view, truth in _changed_views(examples, settings)
-    ]
-    negatives = [
-        features.pool(encoded, sampler.negatives(truth, NEGATIVES // len(plain), encoded.side))
-        for encoded, truth in plain
-    ]
-    for pasted, erased, where in _swapped_views(examples, settings):
-        truth = torch.tensor(where, device=sampler.device)
-        changed.append((features.encode(pasted), truth))
-        negatives.append(features.pool(features.encode(erased), sampler.positives(truth, ERASED)))
+        truths.append(place(window.to_window(box)))
+    plain = list(zip(features.fit(scenes), truths, strict=True))
+    each, limit = bad // len(plain), settings.keyframe_negative_iou
+    negatives = [take(e, sampler.negatives(truth, each, e.side, limit)) for e, truth in plain]
+    groups = [(plain, 1.0)]
+    if settings.augment:
+        changed = [(features.encode(v), place(at)) for v, at in _changed_views(examples, looks)]
+        for pasted, erased, at in _swapped_views(examples, looks):
+            changed.append((features.encode(pasted), place(at)))
+            negatives.append(take(features.encode(erased), sampler.positives(place(at), ERASED)))
+        groups = [(plain, 0.3), (changed, 0.7)]
     positives, near_misses, corrections = [], [], []
-    for views, share in ((plain, 0.3), (changed, 0.7)):
+    for views, share in groups:
         for encoded, truth in views:
             part = share / len(views)
-            positives.append(
-                features.pool(encoded, sampler.positives(truth, int(POSITIVES * part)))
-            )
-            boxes = sampler.near_misses(truth, int(NEAR_MISSES * part))
-            near_misses.append(features.pool(encoded, boxes))
-            corrections.append(offsets_to(boxes, truth))
-    return Lesson(features, *map(torch.cat, (positives, negatives, near_misses, corrections)))
+            positives.append(take(encoded, sampler.positives(truth, max(int(good * part), 1))))
+            if settings.regression:
+                boxes = sampler.near_misses(truth, max(int(settings.near_misses * part), 1))
+                near_misses.append(features.pool(encoded, boxes))
+                corrections.append(offsets_to(boxes, truth))
+    regressor = None
+    if settings.regression:
+        regressor = BoxRegressor(torch.cat(near_misses), torch.cat(corrections), settings.ridge)
+    return Lesson(features, positives, negatives, regressor, plain[0])

@@ -1,11 +1,12 @@
 """What every tracker offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boxtrail.errors import BoxtrailError
 from boxtrail.geometry import Box, Size, checked_box
@@ -22,6 +23,22 @@ class Example(NamedTuple):
         return Example(self.picture, checked_box(self.box, picture_size(self.picture)))
 
 
+@dataclass(frozen=True, eq=False)
+class Insight:
+    """A look inside a tracker on one frame, before it learned from that frame."""
+
+    boxes: tuple[Box, ...]
+    """Each branch's own best candidate."""
+    region: Box
+    """The search window."""
+    heat: NDArray[np.float16]
+    """[branches, rows, columns]: the logit of a box centred on each cell of the region."""
+    disagreement: NDArray[np.float32]
+    """[branches, branches]: the share of pairs of top candidates that two branches order unlike."""
+    crops: tuple[tuple[Picture, ...], ...] = ()
+    """After an update: some of the positives that it learned from, and some of the negatives."""
+
+
 @dataclass(frozen=True)
 class Result:
     box: Box
@@ -31,6 +48,9 @@ class Result:
     """Each branch's score for the box, from 0 to 1."""
     updated: tuple[bool, ...]
     """Which branches were trained after this frame."""
+    measures: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """The tracker's own figures for this frame, by name."""
+    insight: Insight | None = field(default=None, compare=False, repr=False)
 
 
 def picture_size(picture: Picture) -> Size:
@@ -47,7 +67,9 @@ class Tracker(ABC):
     device: str
     """Where it runs, and at what precision."""
     weights: str
-    """The SHA-256 of its weights file."""
+    """The SHA-256 of its backbone's file and, after a +, that of its trained heads."""
+    inspecting = False
+    """While this is set each result has an insight. It changes nothing else."""
 
     def init(self, frame: Picture, box: Iterable[float]) -> None:
         """Start afresh on the object that `box` (x, y, w, h) encloses in `frame`."""

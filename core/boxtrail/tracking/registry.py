@@ -1,29 +1,44 @@
 """The trackers by name. torch is imported only when one is made."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from boxtrail.errors import BoxtrailError
+from boxtrail.errors import BoxtrailError, WeightsError
+from boxtrail.tracking import presets
 from boxtrail.tracking.interface import Tracker
-from boxtrail.tracking.settings import BranchOutSettings
+from boxtrail.tracking.settings import (
+    Ablation,
+    BranchOutSettings,
+    CdCnnSettings,
+    Settings,
+    restored,
+)
+from boxtrail.tracking.trained import DAMAGED, About, read_about
+from boxtrail.tracking.variants import Variant, describe
 from boxtrail.tracking.weights import find_weights
 from boxtrail.video.base import Progress, no_progress
+from boxtrail_resources import HEADS
 
 if TYPE_CHECKING:
     from boxtrail.tracking.backbone import Backbone
 
 MAX_SEED = 2**63 - 1
+Place = str | os.PathLike[str]
 
 
 class Kind(NamedTuple):
     title: str
-    presets: dict[str, BranchOutSettings]
+    presets: dict[str, Settings]
 
 
-TRACKERS = {"branchout": Kind("BranchOut", {"fast": BranchOutSettings()})}
+TRACKERS = {
+    "branchout": Kind("BranchOut", presets.BRANCHOUT),
+    "cdcnn": Kind("CD-CNN", presets.CDCNN),
+}
 
 
 @dataclass(frozen=True)
@@ -35,25 +50,115 @@ class Choice:
     device: str = "auto"
     seed: int = 0
     weights: Path | None = None
+    """The backbone's file or folder."""
+    heads: Path | None = None
+    """A file from `boxtrail train`."""
+    variant: Variant = field(default_factory=Variant)
+    recorded: Settings | None = None
+    """A past run's settings, in place of the preset's and the variant's."""
 
     def __post_init__(self) -> None:
+        for name in ("name", "preset", "device"):
+            object.__setattr__(self, name, getattr(self, name).strip().lower())
+        object.__setattr__(self, "name", self.name.replace("-", ""))  # As the paper spells it.
         if self.name not in TRACKERS:
             raise BoxtrailError(f"There is no tracker '{self.name}'. Use {', '.join(TRACKERS)}.")
-        if self.preset not in (presets := TRACKERS[self.name].presets):
-            raise BoxtrailError(f"There is no preset '{self.preset}'. Use {', '.join(presets)}.")
+        if self.preset not in (known := TRACKERS[self.name].presets):
+            raise BoxtrailError(f"There is no preset '{self.preset}'. Use {', '.join(known)}.")
         if not 0 <= self.seed <= MAX_SEED:
             raise BoxtrailError(f"A seed is a whole number from 0 to {MAX_SEED}.")
+        self.variant.applied(known[self.preset])
 
     @property
-    def settings(self) -> BranchOutSettings:
-        return TRACKERS[self.name].presets[self.preset]
+    def settings(self) -> Settings:
+        return self.recorded or self.variant.applied(TRACKERS[self.name].presets[self.preset])
+
+    @property
+    def title(self) -> str:
+        notes = [self.preset] * (self.preset != Choice.preset) + describe(self.settings)
+        notes += [self.heads.name] if self.heads else []
+        return TRACKERS[self.name].title + (f" ({', '.join(notes)})" if notes else "")
+
+    def using(self, places: Iterable[Place]) -> Self:
+        """With these weights: a backbone, trained heads, or one of each."""
+        found: dict[str, Any] = {}
+        for path in map(Path, places):
+            role = "heads" if read_about(path) else "weights"
+            if found.setdefault(role, path) != path:
+                raise WeightsError(
+                    f"{found[role]} and {path} are weights of one kind. Give one backbone and "
+                    "one file of trained heads at most."
+                )
+        return replace(self, **found)
+
+    def checked(self) -> Self:
+        """Refuses what can be told to be wrong without loading anything."""
+        if self.weights:
+            find_weights(self.weights, no_progress)
+        self._trained()
+        return self
+
+    def backbone(self, progress: Progress = no_progress) -> "Backbone":
+        """`progress` hears of the weights' download, where there is one."""
+        file = find_weights(self.weights, progress)
+        backbone = _backbone(file, file.stat().st_mtime_ns, self.device)
+        if not (backbone.strides or self.settings.features.crop):
+            raise WeightsError(f"{file.name} holds {backbone.name}, which needs the paper preset.")
+        return backbone
 
     def load(self, progress: Progress = no_progress) -> Tracker:
-        """A new tracker. `progress` hears of the weights' download, where there is one."""
-        backbone = _backbone(find_weights(self.weights, progress), self.device)
+        """A new tracker."""
+        trained, settings = self._trained(), self.settings
+        backbone, heads = self.backbone(progress), None
         from boxtrail.tracking.branchout import BranchOut
+        from boxtrail.tracking.cdcnn import CdCnn
+        from boxtrail.tracking.heads import Heads
 
-        return BranchOut(backbone, self.settings, self.seed)
+        if trained:
+            file, about = trained
+            if about.backbone_digest != backbone.digest:
+                other = "other " * (about.backbone == backbone.name)
+                raise WeightsError(
+                    f"{file.name} was trained on {other}{about.backbone} weights, not on this "
+                    f"{backbone.name}. Use that backbone, or run `boxtrail train` with this one."
+                )
+            try:
+                settings = restored(settings, about.settings)
+                heads = Heads.load(file, backbone, settings)
+            except (AttributeError, LookupError, TypeError, ValueError) as error:
+                raise WeightsError(f"{file.name} {DAMAGED}") from error
+        if isinstance(settings, CdCnnSettings):
+            return CdCnn(backbone, settings, self.seed, heads)
+        assert isinstance(settings, BranchOutSettings)
+        return BranchOut(backbone, settings, self.seed, heads)
+
+    def _trained(self) -> tuple[Path, About] | None:
+        """The heads to start from, if any, once they are known to be for this choice."""
+        settings, file, ablation = self.settings, self.heads, None
+        if isinstance(settings, CdCnnSettings):
+            # Random heads keep the trained projection, so that nothing else differs.
+            untrained = settings.ablation is Ablation.RANDOM_HEADS
+            ablation = Ablation.NONE if untrained else settings.ablation
+            file = file or HEADS / f"{self.name}-{self.preset}-{ablation}.safetensors"
+        if file is None:
+            return None
+        if not (about := read_about(file)):
+            raise WeightsError(
+                f"{file} is missing or damaged. Choose the heads again."
+                if self.heads
+                else f"No heads ship for {self.title}. Make them with `boxtrail train`."
+            )
+        for what, theirs, ours in (
+            ("tracker", about.tracker, self.name),
+            ("preset", about.preset, self.preset),
+            ("ablation", about.training.get("ablation"), ablation),
+        ):
+            if theirs != ours:
+                raise WeightsError(
+                    f"{file.name} was trained for the {what} '{theirs}', not '{ours}'. "
+                    f"Choose that {what}, or other weights."
+                )
+        return file, about
 
 
 def create_tracker(
@@ -62,21 +167,26 @@ def create_tracker(
     preset: str = "fast",
     device: str = "auto",
     seed: int = 0,
-    weights: str | os.PathLike[str] | None = None,
+    weights: Place | Iterable[Place] | None = None,
+    update: str | None = None,
+    branches: tuple[int, int] | None = None,
+    selection: float | None = None,
+    ablation: str | None = None,
     progress: Progress = no_progress,
 ) -> Tracker:
-    """A tracker that is ready for `init`. `weights` is a folder that holds the backbone's."""
-    folder = None if weights is None else Path(weights)
-    return Choice(name.lower(), preset.lower(), device.lower(), seed, folder).load(progress)
+    """A tracker that is ready for `init`. `weights` is a backbone, trained heads, or both."""
+    places = [weights] if isinstance(weights, str | os.PathLike) else weights or []
+    variant = Variant(update, branches, selection, ablation)
+    return Choice(name, preset, device, seed, variant=variant).using(places).load(progress)
 
 
 @lru_cache(maxsize=2)
-def _backbone(file: Path, device_name: str) -> "Backbone":
+def _backbone(file: Path, modified: int, device_name: str) -> "Backbone":
     # By default torch's threads spin so long for each other that two busy programs beside
     # Boxtrail cut its speed thirtyfold. OpenMP reads this when torch is first imported.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
-    from boxtrail.tracking.backbone import Backbone
     from boxtrail.tracking.device import choose_device, choose_precision
+    from boxtrail.tracking.loading import load_backbone
 
     device = choose_device(device_name)
-    return Backbone(file, device, choose_precision(device))
+    return load_backbone(file, device, choose_precision(device))

@@ -8,9 +8,10 @@ once, and no draw comes up short, however small the object is or wherever it lie
 import torch
 from torch import Tensor
 
+from boxtrail.tracking.settings import Settings
+
 BANK = 8192
-POSITIVE_IOU = 0.7
-REGRESSION_IOU = 0.55
+CENTROID_IOU = (0.2, 0.6)
 
 
 def overlap(boxes: Tensor, box: Tensor) -> Tensor:
@@ -35,21 +36,29 @@ def offsets_to(boxes: Tensor, box: Tensor) -> Tensor:
 class Sampler:
     """The source of all of one run's randomness on the device."""
 
-    def __init__(self, device: torch.device, seed: int, negative_iou: float) -> None:
-        self.device, self._negative_iou = device, negative_iou
+    def __init__(self, device: torch.device, seed: int, settings: Settings) -> None:
+        self.device, self._reach = device, settings.negative_reach
         self._generator = torch.Generator(device).manual_seed(seed)
         unit = torch.tensor([0.0, 0.0, 1.0, 1.0], device=device)
 
-        def bank(shift: float, scale: float, aspect: float, low: float, high: float) -> Tensor:
-            offsets = self.offsets(BANK, shift, scale, aspect)
+        def between(offsets: Tensor, low: float, high: float) -> Tensor:
             iou = overlap(shifted(unit, offsets), unit)
             return offsets[(low <= iou) & (iou <= high)]
 
-        self._positives = bank(0.05, 0.05, 0.03, POSITIVE_IOU, 1)
-        self._near_misses = bank(0.12, 0.15, 0.1, REGRESSION_IOU, 1)
-        neighbours = bank(0.6, 0.15, 0.05, 0, negative_iou)
-        wrong_sizes = bank(0.15, 0.45, 0.25, 0.12, negative_iou)
-        self._negatives = torch.cat([neighbours, wrong_sizes])
+        tight = (1 - settings.positive_iou) / 6
+        positives = self.offsets(BANK, tight, tight, 0.6 * tight)
+        self._positives = between(positives, settings.positive_iou, 1)
+        self._near_misses = between(self.offsets(BANK, 0.12, 0.15, 0.1), settings.near_miss_iou, 1)
+        neighbours = self.offsets(BANK, 0.6, 0.15, 0.05)
+        if self._reach:
+            neighbours = neighbours[neighbours[:, :2].abs().amax(1) <= self._reach]
+        wrong = torch.cat([neighbours, between(self.offsets(BANK, 0.15, 0.45, 0.25), 0.12, 1)])
+        limits = {settings.negative_iou, settings.keyframe_negative_iou}
+        self._negatives = {limit: between(wrong, 0, limit) for limit in limits}
+        self._off_centre = between(wrong, *CENTROID_IOU)
+
+    def reseed(self, seed: int) -> None:
+        self._generator.manual_seed(seed)
 
     def normal(self, *shape: int) -> Tensor:
         return torch.randn(shape, generator=self._generator, device=self.device)
@@ -57,9 +66,15 @@ class Sampler:
     def uniform(self, *shape: int) -> Tensor:
         return torch.rand(shape, generator=self._generator, device=self.device)
 
+    def thinned(self, values: Tensor, share: float) -> Tensor:
+        """Dropout."""
+        return values * (self.uniform(*values.shape) >= share) / (1 - share)
+
+    def rows(self, among: int, count: int) -> Tensor:
+        return torch.randint(among, (count,), generator=self._generator, device=self.device)
+
     def choose(self, rows: Tensor, count: int) -> Tensor:
-        index = torch.randint(len(rows), (count,), generator=self._generator, device=self.device)
-        return rows.index_select(0, index)
+        return rows.index_select(0, self.rows(len(rows), count))
 
     def offsets(self, count: int, shift: float, scale: float, aspect: float) -> Tensor:
         """Gaussian offsets [count, 4] with these standard deviations."""
@@ -74,11 +89,17 @@ class Sampler:
         """Boxes for the regressor to mend."""
         return shifted(box, self.choose(self._near_misses, count))
 
-    def negatives(self, box: Tensor, count: int, side: int) -> Tensor:
+    def off_centre(self, box: Tensor, count: int) -> Tensor:
+        """CD-CNN's offline negatives. Each holds part of the object, so none is a whole other."""
+        return shifted(box, self.choose(self._off_centre, count))
+
+    def negatives(self, box: Tensor, count: int, side: int, max_iou: float) -> Tensor:
         """Boxes near the object and, for up to a third of them, anywhere in its window."""
-        boxes = shifted(box, self.choose(self._negatives, count))
+        boxes = shifted(box, self.choose(self._negatives[max_iou], count))
+        if self._reach:
+            return boxes
         far = self.anywhere(box, count // 3, side)
-        clear = overlap(far, box) <= self._negative_iou
+        clear = overlap(far, box) <= max_iou
         boxes[: len(far)] = torch.where(clear[:, None], far, boxes[: len(far)])
         return boxes
 

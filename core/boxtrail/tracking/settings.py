@@ -1,6 +1,36 @@
-"""What can be set on each tracker. Distances are in box sides, scores are logits."""
+"""What can be set on each tracker. Distances are in box sides, scores are logits.
 
-from dataclasses import dataclass
+The defaults are BranchOut's `fast` preset; presets.py has the others.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, is_dataclass, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Group = TypeVar("Group", bound="DataclassInstance")
+
+
+class Update(StrEnum):
+    """Which of BranchOut's branches an update trains."""
+
+    STOCHASTIC = "stochastic"
+    NAIVE = "naive"
+    GREEDY = "greedy"
+
+
+class Ablation(StrEnum):
+    """What CD-CNN goes without: the four variants of its Table 1, or all offline training."""
+
+    NONE = "none"
+    SAME_FRAME = "same-frame"
+    NO_DISCRIMINATION = "no-discrimination"
+    SOFTMAX_ONLY = "softmax-only"
+    TARGET_SPECIFIC = "target-specific"
+    RANDOM_HEADS = "random-heads"
 
 
 @dataclass(frozen=True)
@@ -12,7 +42,12 @@ class FeatureSettings:
     wide_window: int = 432
     """The same on a keyframe and while the object is lost."""
     context: float = 1.2
-    """Features are pooled from the box enlarged this many times."""
+    """Features come from the box enlarged this many times."""
+    length: float = 1.0
+    """About how long a box's feature vector is. Learning rates hold only at one length."""
+    crop: int = 0
+    """The backbone sees each box as a crop of this side. With 0 it sees the window once, and the
+    fields below say how boxes are pooled from its maps."""
     channels: int = 64
     """Each map is reduced to this many principal components."""
     bins: tuple[int, int] = (4, 3)
@@ -21,6 +56,89 @@ class FeatureSettings:
     """A bin weighs exp(-focus × r²), r from the box's middle: its corners are mostly scenery."""
     whitening: float = 0.4
     """A component is divided by its variance to this power; 0.5 would amplify noise."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What both trackers have."""
+
+    features: FeatureSettings = FeatureSettings()
+
+    candidates: int = 256
+    """Boxes scored around the last position."""
+    spread: float = 0.5
+    """The standard deviation of their centres."""
+    round_spread: bool = False
+    """They spread by the box's mean side both ways, and not further along a long object."""
+    size_spread: float = 0.0
+    """The standard deviation of their log sizes."""
+    distance_penalty: float = 1.5
+    """What a candidate's score loses for each box side of distance."""
+    summed_softmax: bool = False
+    """Branches are combined by their mean probability, and not by their mean logit."""
+    close_candidates: int = 64
+    """Boxes scored close around the best candidate, if any."""
+    close_spread: tuple[float, float, float] = (0.06, 0.04, 0.045)
+    """The standard deviations of their centres, log sizes and log shapes."""
+    size_rate: float = 0.85
+    """The share of a change in size that one frame takes on."""
+    top: int = 5
+    """The object's box is the mean of this many candidates."""
+
+    augment: bool = True
+    """Keyframes are also seen mirrored, blurred, turned, on other ground, and erased."""
+    keyframe_samples: tuple[int, int] = (640, 3000)
+    """Positives and negatives from the keyframes."""
+    samples: tuple[int, int] = (24, 96)
+    """Positives and negatives collected from a tracked frame."""
+    positive_iou: float = 0.7
+    """A positive overlaps the object at least this much."""
+    negative_iou: float = 0.4
+    """A negative overlaps the object no more than this."""
+    keyframe_negative_iou: float = 0.4
+    """The same on a keyframe."""
+    negative_reach: float | None = None
+    """How far from the object's centre a negative's can lie, if not anywhere in the window."""
+    memory: tuple[int, int] = (60, 20)
+    """For how many tracked frames positives and negatives are kept."""
+    keyframe_share: float = 0.2
+    """The share of a step's samples that always comes from keyframes. With 0 they count as one
+    frame, and are forgotten in their turn."""
+
+    interval: int = 4
+    """Frames from one periodic update to the next."""
+    keyframe_rounds: int = 10
+    """Updates on the keyframes."""
+    move_rounds: int = 3
+    """The same for a box that the tracker is moved to."""
+    minings: int = 1
+    """How many times an update looks for hard negatives."""
+    mined_from: int = 768
+    """Each time it scores this many."""
+    mined: int = 192
+    """It keeps this many of the hardest."""
+    steps: int = 5
+    """Then it takes this many SGD steps."""
+    batch: tuple[int, int] = (32, 96)
+    """Positives and negatives in a step."""
+
+    lost_score: float = -1.4
+    """At a lower score no samples are collected. BranchOut's published 0 freezes learning just
+    when the object changes its look."""
+    holds: bool = True
+    """At a lower score the box also stays where it was."""
+    widen_after: int | None = 4
+    """The search widens after this many such frames in a row, if ever."""
+    found_score: float = 0.0
+    """A wide search takes a distant box only above this score."""
+    near_misses: int = 1000
+    """Boxes that the regressor is fitted on."""
+    near_miss_iou: float = 0.55
+    """They overlap the object at least this much."""
+    ridge: float = 1.0
+    """The box regressor's penalty."""
+    regression: float = 0.5
+    """The share of the regressor's correction that is applied, to the output only."""
 
 
 @dataclass(frozen=True)
@@ -33,66 +151,60 @@ class EnsembleSettings:
     """Hidden units of a two-layer branch."""
     dropout: float = 0.2
     """The share of hidden units silenced for each training sample."""
+    deviations: tuple[float, float, float] = (0.1, 0.5, 0.125)
+    """Of the first weights: of a one-layer branch, and of the two layers of the others."""
+    shallow_rate: float = 3.0
+    """The learning rate of a one-layer branch."""
     first_rate: float = 3.0
-    """The learning rate of the first layer, whose inputs have about unit length."""
+    """The learning rate of a two-layer branch's first layer."""
+    bias_rate: float = 0.1
+    """The learning rate of that layer's biases."""
     other_rate: float = 0.1
-    """The learning rate of the second layer and of the biases."""
+    """The learning rate of its second layer, and of each branch's last bias."""
     momentum: float = 0.9
+    decay: float = 0.0
 
 
 @dataclass(frozen=True)
-class BranchOutSettings:
-    features: FeatureSettings = FeatureSettings()
+class BranchOutSettings(Settings):
     ensemble: EnsembleSettings = EnsembleSettings()
-
-    candidates: int = 256
-    """Boxes scored around the last position."""
-    spread: float = 0.5
-    """The standard deviation of their centres."""
-    distance_penalty: float = 1.5
-    """What a candidate's score loses for each box side of distance."""
-    close_candidates: int = 64
-    """Boxes scored close around the best candidate."""
-    close_spread: tuple[float, float, float] = (0.06, 0.04, 0.045)
-    """The standard deviations of their centres, log sizes and log shapes."""
-    size_rate: float = 0.85
-    """The share of a change in size that one frame takes on."""
-    top: int = 5
-    """The object's box is the mean of this many of them."""
-
+    update: Update = Update.STOCHASTIC
     selection: float = 0.5
-    """The chance that an update trains a given branch."""
-    keyframe_rounds: int = 10
-    """Rounds of mining and training on the keyframes."""
-    move_rounds: int = 3
-    """The same for a box that the tracker is moved to."""
-    steps: int = 5
-    """SGD steps in a round; an update is one round."""
-    batch: tuple[int, int] = (32, 96)
-    """Positives and negatives in a step."""
-    mined_from: int = 768
-    """A round trains on the hardest of this many negatives."""
-    keyframe_share: float = 0.2
-    """The share of a step's samples that always comes from keyframes."""
-    samples: tuple[int, int] = (24, 96)
-    """Positives and negatives collected from a tracked frame."""
-    memory: tuple[int, int] = (60, 20)
-    """For how many tracked frames positives and negatives are kept."""
-    negative_iou: float = 0.4
-    """A negative overlaps the object no more than this."""
-    interval: int = 4
-    """Frames from one periodic update to the next."""
-
+    """The chance that an update trains a given branch; for greedy updates, its mean."""
     failure_score: float = 0.0
-    """A lower score brings an update on every other frame."""
-    lost_score: float = -1.4
-    """At a lower score the box stays where it was and no samples are collected. The paper's 0
-    freezes learning just when the object changes its look."""
-    widen_after: int = 4
-    """The search widens after this many such frames in a row."""
-    found_score: float = 0.0
-    """A wide search takes a distant box only above this score."""
-    ridge: float = 1.0
-    """The box regressor's penalty."""
-    regression: float = 0.5
-    """The share of the regressor's correction that is applied, to the output only."""
+    """A lower score brings an update sooner."""
+    failure_interval: int = 2
+    """That is, after this many frames."""
+
+
+@dataclass(frozen=True)
+class CdCnnSettings(Settings):
+    ablation: Ablation = Ablation.NONE
+    widths: tuple[int, int, int, int] = (128, 64, 64, 32)
+    """The outputs of fc1 to fc4. fc2's is the embedding Φ."""
+    beta: float = 1.0
+    """β in Eq. 4."""
+    trade_offs: tuple[float, float] = (10.0, 10.0)
+    """λ and μ in Eq. 7."""
+    rates: tuple[float, float] = (1e-3, 1e-3)
+    """The learning rates of fc1 and of the other layers."""
+    momentum: float = 0.9
+    dropout: float = 0.0
+    """The share of a sample's features that an online step silences. Without it the first
+    layer leans on a few features, and loses the object when those change."""
+    max_gradient: float | None = None
+    """A longer gradient is shortened to this."""
+    update_score: float = 2.944
+    """An update needs a higher score. This one is a probability of 0.95."""
+
+
+def restored(defaults: Group, stored: Mapping[str, Any]) -> Group:
+    """Settings from their JSON. A field that was added since has its value in `defaults`."""
+    values: dict[str, Any] = {}
+    for name, value in stored.items():
+        default = getattr(defaults, name)
+        if is_dataclass(default) and not isinstance(default, type):
+            values[name] = restored(default, value)
+        else:
+            values[name] = type(default)(value) if isinstance(default, tuple | StrEnum) else value
+    return replace(defaults, **values)

@@ -1,6 +1,7 @@
 """Finding the backbone's weights: in a folder, in the local cache, or on Hugging Face."""
 
 import errno
+import hashlib
 import io
 import os
 from pathlib import Path
@@ -14,6 +15,11 @@ WHERE_TO_GET = (
     f"Save https://huggingface.co/{REPOSITORY}/resolve/main/{FILE} (47 MB) in a folder, and give "
     "that folder with --weights, BOXTRAIL_WEIGHTS, or Track > Weights folder in the window."
 )
+
+
+def digest_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def find_weights(folder: Path | None, progress: Progress) -> Path:

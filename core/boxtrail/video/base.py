@@ -19,6 +19,8 @@ Progress = Callable[[float], None]
 """Hears the share that is done, and may raise `Cancelled`."""
 
 DEFAULT_RATE = 25.0
+VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg"}
+VIDEO_SUFFIXES |= {".mpeg", ".wmv", ".flv", ".mxf", ".ogv", ".gif", ".h264"}
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 
 

@@ -1,0 +1,41 @@
+"""What all commands say and check."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from boxtrail.errors import BoxtrailError
+from boxtrail.files import refuse_inputs
+from boxtrail.video.base import Progress
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def bar(title: str) -> Iterator[Progress]:
+    """A progress bar that appears with the first report and goes when the work ends."""
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    console = Console(stderr=True)
+    bars = Bars(
+        console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
+    )
+    task = bars.add_task(title, total=1, visible=False)
+    with bars:
+        yield lambda share: bars.update(task, completed=share, visible=True)
+
+
+def check_output(output: Path, inputs: Iterable[Path], force: bool) -> None:
+    """Before the work, so that none is done in vain."""
+    refuse_inputs(output, inputs)
+    if output.is_dir():
+        raise BoxtrailError(f"{output} is a folder. Give a file name.")
+    if output.exists() and not force:
+        raise BoxtrailError(f"{output} exists. Add --force to replace it.")
+    if not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
+        raise BoxtrailError(f"{output.parent} is not a folder that you can write to.")

@@ -1,0 +1,1 @@
+"""The branch inspector, and the comparison of two trackers."""

@@ -1,0 +1,123 @@
+"""Running a tracker only to look at it: a past run again, or another tracker beside it."""
+
+import json
+from collections.abc import Generator, Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+from boxtrail.assist.plan import Leg, Plan
+from boxtrail.assist.runner import Runner
+from boxtrail.assist.trace import KEPT_INSIGHTS
+from boxtrail.document.track import Run, Track
+from boxtrail.errors import BoxtrailError
+from boxtrail.tracking.interface import Result, Tracker
+from boxtrail.tracking.registry import Choice
+from boxtrail.tracking.settings import restored
+from boxtrail.video import Picture, Video
+from boxtrail.video.base import Progress
+
+Results = Generator[tuple[int, Picture, Result]]
+
+
+def record(number: int, plan: Plan, choice: Choice, tracker: Tracker) -> Run:
+    files = {"weights": choice.weights, "heads": choice.heads}
+    places = {role: str(file.absolute()) for role, file in files.items() if file}
+    settings = json.dumps({**asdict(choice.settings), "preset": choice.preset, "files": places})
+    legs = tuple((leg.origin, leg.box, leg.frames) for leg in plan.legs)
+    return Run(number, choice.name, settings, choice.seed, tracker.weights, plan.keyframes, legs)
+
+
+def recorded_choice(run: Run, now: Choice) -> Choice:
+    """What a run was made with. Weights that have moved are taken from the present choice."""
+    try:
+        stored = json.loads(run.settings)
+        choice = Choice(run.tracker, stored.pop("preset", Choice.preset), now.device, run.seed)
+        files = {role: Path(place) for role, place in stored.pop("files", {}).items()}
+        settings = restored(choice.settings, stored)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise BoxtrailError(f"Run {run.id} has settings that this Boxtrail lacks.") from error
+    weights, heads = files.get("weights"), files.get("heads")
+    return replace(
+        choice,
+        recorded=settings,
+        weights=weights if weights and weights.exists() else now.weights,
+        heads=heads if not heads or heads.exists() else now.heads or heads,
+    )
+
+
+@lru_cache(maxsize=256)
+def title_of(run: Run) -> str:
+    try:
+        return recorded_choice(run, Choice()).title
+    except BoxtrailError:
+        return run.tracker
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One leg, tracked from scratch. It changes no annotation."""
+
+    choice: Choice
+    plan: Plan
+    weights: str | None = None
+    """Those that a past run had."""
+
+    @classmethod
+    def replaying(cls, run: Run, frame: int, now: Choice) -> Self:
+        """A run's legs do not affect each other, so only the one with this frame is needed."""
+        leg = next(Leg(*leg) for leg in run.legs if frame in leg[2])
+        return cls(recorded_choice(run, now), Plan(run.keyframes, (leg,)), run.weights)
+
+    @property
+    def frames(self) -> range:
+        return self.plan.legs[0].frames
+
+    @classmethod
+    def from_keyframe(cls, track: Track, frame: int, length: int, choice: Choice) -> Self:
+        """From the keyframe at or before this frame to the video's end, with no other help."""
+        keys = [key for key in track.keyframes() if key < length - 1]
+        if not keys:
+            raise BoxtrailError("A comparison starts from a drawn box. Draw one first.")
+        origin = max((key for key in keys if key <= frame), default=keys[0])
+        leg = Leg(origin, track.entries[origin].box, range(origin + 1, length))
+        return cls(choice, Plan(((origin, leg.box),), (leg,)))
+
+    def results(self, runner: Runner, progress: Progress) -> Results:
+        tracker = self.choice.load(progress)
+        if self.weights not in (None, tracker.weights):
+            raise BoxtrailError("This run was made with other weights. Load those to replay it.")
+        runner.teach(tracker, self.plan)
+        yield from runner.walk(tracker, self.plan, self.plan.legs[0])
+
+
+class Replayer:
+    """Stays where it stopped, so that a later frame costs only the frames between."""
+
+    def __init__(self, video: Video) -> None:
+        self._runner = Runner(video)
+        self._trial: Trial | None = None
+        self._results: Results | None = None
+        self._done = 0
+
+    def up_to(self, trial: Trial, frame: int, progress: Progress) -> Iterator[tuple[int, Result]]:
+        """Results up to this frame. The last `KEPT_INSIGHTS` of them have insights."""
+        needed = trial.frames.index(frame) + 1
+        if not self._results or trial != self._trial or needed <= self._done:
+            self._stop()
+            self._trial, self._results, self._done = trial, trial.results(self._runner, progress), 0
+        while self._done < needed:
+            self._runner.inspecting = needed - self._done <= KEPT_INSIGHTS
+            results, self._results = self._results, None  # After a failure it starts afresh.
+            number, _, result = next(results)
+            self._results, self._done = results, self._done + 1
+            yield number, result
+
+    def close(self) -> None:
+        self._stop()
+        self._runner.video.close()
+
+    def _stop(self) -> None:
+        if self._results:
+            self._results.close()

@@ -1,0 +1,1 @@
+"""Scoring trackers by the OTB, VOT2015 and ALOV protocols."""

@@ -1,0 +1,96 @@
+"""Each tracker's presets. docs/trackers.md sets them beside the papers."""
+
+import math
+from typing import Any
+
+from boxtrail.tracking.settings import (
+    BranchOutSettings,
+    CdCnnSettings,
+    EnsembleSettings,
+    FeatureSettings,
+    Settings,
+)
+
+_ONE_GAUSSIAN_SEARCH: dict[str, Any] = {
+    "spread": 0.3,
+    "round_spread": True,
+    "size_spread": math.log(1.05),
+    "distance_penalty": 0.0,
+    "close_candidates": 0,
+    "size_rate": 1.0,
+    "holds": False,
+    "augment": False,
+    "keyframe_share": 0.0,
+    "move_rounds": 1,
+}
+
+BRANCHOUT: dict[str, Settings] = {
+    "fast": BranchOutSettings(),
+    "paper": BranchOutSettings(
+        **_ONE_GAUSSIAN_SEARCH,
+        features=FeatureSettings(75, 400, 640, context=107 / 75, length=100, crop=107),
+        ensemble=EnsembleSettings(
+            hidden=512,
+            dropout=0.5,
+            deviations=(0.01, 0.01, 0.01),
+            shallow_rate=1e-3,
+            first_rate=1e-4,
+            bias_rate=1e-4,
+            other_rate=1e-3,
+            decay=5e-4,
+        ),
+        summed_softmax=True,
+        top=1,
+        keyframe_samples=(500, 5000),
+        samples=(50, 200),
+        negative_iou=0.3,
+        keyframe_negative_iou=0.5,
+        memory=(20, 20),
+        interval=10,
+        failure_interval=1,
+        keyframe_rounds=1,
+        minings=30,
+        mined_from=1024,
+        mined=92,
+        steps=1,
+        batch=(36, 92),
+        lost_score=0.0,
+        widen_after=11,
+        near_miss_iou=0.6,
+        ridge=1000.0,
+        regression=1.0,
+    ),
+}
+
+CDCNN: dict[str, Settings] = {
+    "fast": CdCnnSettings(
+        features=FeatureSettings(length=40, channels=96),
+        rates=(1e-3, 3e-4),
+        size_rate=0.5,
+        distance_penalty=4.0,
+        dropout=0.5,
+        max_gradient=20.0,
+        update_score=-1.4,
+        interval=3,
+    ),
+    "paper": CdCnnSettings(
+        **_ONE_GAUSSIAN_SEARCH,
+        features=FeatureSettings(160, 800, 800, context=1.0, length=16, crop=224),
+        candidates=800,
+        keyframe_samples=(100, 400),
+        samples=(32, 96),
+        positive_iou=0.9,
+        negative_iou=0.6,
+        keyframe_negative_iou=0.6,
+        negative_reach=1.0,
+        memory=(1, 1),
+        interval=5,
+        keyframe_rounds=10,
+        mined_from=96,
+        mined=96,
+        steps=30,
+        lost_score=2.944,
+        widen_after=None,
+        regression=0.0,
+    ),
+}

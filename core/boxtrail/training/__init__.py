@@ -1,0 +1,1 @@
+"""Offline learning: CD-CNN's heads, and BranchOut's multi-domain pretraining."""
