@@ -52,6 +52,9 @@ def test_the_public_samples(shared):
     [
         ("groundtruth.txt", table(rows(1)[:-1]), "has 40 flags for 39 rows"),
         ("groundtruth.txt", "1,2,3,4\n1,2,3\n", r"Cat.groundtruth.txt, line 2: .* no rows of 3"),
+        ("groundtruth.txt", "#REF!,2,3,4\n1,2,3,4\n", "line 1: '#REF!' is not a number"),
+        ("groundtruth.txt", "", "has no rows of numbers"),
+        ("gt/gt.txt", "1,1,2,3,4,5,1,-1,-1,-1\n2,1,2,,4,5,1,-1,-1,-1", "line 2: This row has 9"),
         ("img/extra.png", "", "covers 40 frames, but .* has 41"),
     ],
 )

@@ -58,9 +58,10 @@ def evaluate(
         }
     else:
         outcomes = {choice.title: list(_run(choice, found, rules, output))}
-    _print(rules, outcomes)
     if output:
         write_report(output, rules, outcomes)
+    _print(rules, outcomes)
+    if output:
         say(f"Wrote the scores and plots to {output}.")
 
 

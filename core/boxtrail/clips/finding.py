@@ -38,7 +38,8 @@ def find_clips(
                     videos[path.stem.lower()].append(path)
                 if place.is_file() and path != place:
                     continue
-                if TRUTH.fullmatch(name) and path.stat().st_size:  # OTB's Human4 has an empty one.
+                # Of OTB's two files for Human4, one is empty.
+                if (truth := TRUTH.fullmatch(name)) and (path.stat().st_size or not truth[2]):
                     clips.append(layouts.row_a_frame(folder, files, path))
                 elif name == "gt" and (path / "gt.txt").is_file():
                     clips += layouts.mot_clips(folder, files, path / "gt.txt")

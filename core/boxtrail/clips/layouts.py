@@ -12,7 +12,7 @@ from boxtrail.document.locate import read_copy, video_of
 from boxtrail.errors import FormatError
 from boxtrail.formats import alov, unique
 from boxtrail.formats.regions import read_regions
-from boxtrail.formats.rows import read_rows, read_text
+from boxtrail.formats.rows import equally_long, read_rows, read_text
 from boxtrail.geometry import Box
 from boxtrail.video.base import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
@@ -71,7 +71,7 @@ def alov_clip(labels: Path, video: Path | None) -> Clip:
 
 def mot_clips(folder: Path, files: Files, labels: Path) -> Iterator[Clip]:
     tracks = defaultdict(list)
-    for row in read_rows(labels, (9, 10)):
+    for row in equally_long(read_rows(labels, (9, 10))):
         frame, number, x, y, w, h, use, *_ = row.values
         if not (frame.is_integer() and frame >= 1):
             raise row.error(f"MOT counts frames 1, 2, 3, so there is no frame {frame:g}.")
@@ -102,7 +102,9 @@ def _attributes(files: Files) -> Iterator[tuple[str, frozenset[int] | None]]:
     """Named in a list, or by VOT's file of flags for each."""
     for name, path in files.items():
         if name in ("attrs.txt", "attributes.txt"):
-            words = (word.strip(' "') for word in re.split("[,;|\n\t]", read_text(path)))
+            words = (
+                word.replace('"', "").strip() for word in re.split("[,;|\n\t]", read_text(path))
+            )
             yield from ((word.upper(), None) for word in words if word)
         elif name.endswith((".tag", ".label")) and name not in (*ABSENT_AT, "cut_by_image.label"):
             flags = _flags(path) if path.stat().st_size else []

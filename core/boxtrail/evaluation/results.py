@@ -10,7 +10,7 @@ from boxtrail.errors import BoxtrailError, FormatError
 from boxtrail.files import replacing
 from boxtrail.formats import alov, unique
 from boxtrail.formats.regions import COLUMNS, FAILED, STARTED, Region, region, region_text
-from boxtrail.formats.rows import Row, read_rows
+from boxtrail.formats.rows import Row, equally_long, read_rows
 
 REPETITION = re.compile(r"_\d{3}$")
 
@@ -67,9 +67,7 @@ def read_results(file: Path, clip: Clip, restarts: bool) -> list[Region]:
 def _numbered(rows: list[Row], clip: Clip) -> list[Region]:
     """ALOV's rows, of four corners or of x, y, w, h after the frame's number."""
     cornered = []
-    for row in rows:
-        if len(row.values) != len(rows[0].values):
-            raise row.error(f"The first row has {len(rows[0].values)} numbers; this one differs.")
+    for row in equally_long(rows):
         frame, *numbers = row.values
         if found := region(row._replace(values=numbers), clip.first_pixel - 1).box:
             cornered.append(row._replace(values=[frame, *found[:2], found.right, found.bottom]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ SHARED_NAMES = re.compile(
     r"(groundtruth.*|gt|abs.*|full_occlusion|out_of_view)\.txt|.*\.(label|tag)"
 )
 """Every clip of a data set has files of these names, so messages give the folder too."""
+SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+"""Taken for a comment, it would drop its row and shift all later frames."""
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
@@ -37,6 +40,8 @@ def read_rows(path: Path, columns: int | Container[int]) -> list[Row]:
     rows: list[Row] = []
     commas: list[tuple[Row, str]] = []
     for line, text in enumerate(read_text(path).split("\n"), 1):
+        if broken := SPREADSHEET_ERROR.match(text, max(text.find("#"), 0)):
+            raise Row(name, line, []).error(f"'{broken[0]}' is not a number.")
         fields = _fields(text.partition("#")[0], allowed)
         numbers = [_number(field) for field in fields]
         row = Row(name, line, [value for value in numbers if value is not None])
@@ -59,6 +64,16 @@ def read_rows(path: Path, columns: int | Container[int]) -> list[Row]:
         )
     if not rows:
         raise FormatError(f"{name} has no rows of numbers. It must be plain UTF-8 text.")
+    return rows
+
+
+def equally_long(rows: list[Row]) -> list[Row]:
+    """For a format with optional columns, where an empty cell would shift the others unseen."""
+    for before, row in pairwise(rows):
+        if len(row.values) != len(before.values):
+            raise row.error(
+                f"This row has {len(row.values)} numbers, and the one before {len(before.values)}."
+            )
     return rows
 
 
