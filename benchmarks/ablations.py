@@ -67,7 +67,8 @@ def main() -> None:
     parser.add_argument("--pretrained", type=Path, help="from `boxtrail train branchout`")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     args = parser.parse_args()
-    choices = [Choice("cdcnn", variant=Variant(ablation=ablation)) for ablation in Ablation]
+    ablations = dict.fromkeys([Ablation.NONE, Ablation.RANDOM_HEADS, *Ablation])
+    choices = [Choice("cdcnn", variant=Variant(ablation=ablation)) for ablation in ablations]
     choices = branchout_variants(args.pretrained) if args.tracker == "branchout" else choices
     clips = [(folder.name, clip) for folder in args.sets for clip in read_set(folder)]
     clips.sort(key=lambda pair: -pair[1].length)

@@ -65,13 +65,18 @@ BRANCHOUT: dict[str, Settings] = {
 CDCNN: dict[str, Settings] = {
     "fast": CdCnnSettings(
         features=FeatureSettings(length=40, channels=96),
+        distance_penalty=5.0,
+        size_rate=0.4,
+        negative_iou=0.5,
+        keyframe_negative_iou=0.6,
+        interval=3,
+        keyframe_rounds=14,
+        ridge=40.0**2,
+        regression=0.8,
         rates=(1e-3, 3e-4),
-        size_rate=0.5,
-        distance_penalty=4.0,
         dropout=0.5,
         max_gradient=20.0,
         update_score=-1.4,
-        interval=3,
     ),
     "paper": CdCnnSettings(
         **_ONE_GAUSSIAN_SEARCH,

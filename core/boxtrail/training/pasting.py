@@ -19,7 +19,7 @@ def recolouring(dice: np.random.Generator, varied: bool = True) -> Callable[[Pic
     grey = 1.0 if dice.random() < 0.1 else dice.uniform(-0.3, 0.5)
     mix = (channels * (1 - grey) + grey / 3) * np.exp(dice.normal(0, 0.2) + dice.normal(0, 0.07, 3))
     matrix = np.column_stack([mix, (1 - mix.sum(1)) * 110 + dice.normal(0, 20)])
-    blur = max(dice.normal(0.3, 1.2), 0.1)  # A small object is blurred in its window.
+    blur = dice.uniform(0.1, dice.choice([1, 4]))  # A small object is blurred in its window.
     return lambda pixels: np.asarray(
         cv2.GaussianBlur(cv2.transform(pixels, matrix), (0, 0), blur), np.uint8
     )

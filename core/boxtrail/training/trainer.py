@@ -70,6 +70,7 @@ class Trainer:
 
         bank = fill(self.training, recipe, 0)
         self._held_out = fill(self.validation, held, recipe.pairs) if self.validation else None
+        self._sampler.reseed(seed)
         self._objective: Objective
         if isinstance(settings := self._settings, CdCnnSettings):
             self._objective = ContinuityDiscrimination(
