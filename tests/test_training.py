@@ -1,5 +1,6 @@
 import shutil
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from boxtrail.tracking.weights import find_weights
 from boxtrail.training import bank, loop
 from boxtrail.training.pasting import pasted_pair
 from boxtrail.training.recipes import RECIPES
+from boxtrail.training.trainer import Trainer
 from boxtrail.training.views import View, Viewer
 from boxtrail.video.base import no_progress
 from boxtrail_resources import HEADS
@@ -81,6 +83,25 @@ def test_training_resumes_exactly_and_its_heads_track(
     assert results[0] != results[1]
 
 
+@pytest.mark.parametrize("name", ["cdcnn", "branchout"])
+@pytest.mark.parametrize("preset", ["fast", "paper"])
+@pytest.mark.parametrize("device", ["cpu", "cuda", "mps"])
+def test_training_runs_on_each_device(clips, tmp_path, name, preset, device):
+    choice = Choice(name, preset, device)
+    try:
+        backbone = choice.backbone()
+    except BoxtrailError as error:
+        pytest.skip(str(error))
+    recipe = replace(RECIPES[name, preset], steps=2, pairs=24, samples=(1, 2))
+    with torch.device("meta"):  # A tensor that is made without naming its device then fails.
+        trainer = Trainer(choice, backbone, recipe, find_clips([clips]), tmp_path / "checkpoint")
+        trainer.prepare(no_progress)
+        checks = list(trainer.run())
+        trainer.save(tmp_path / "heads")
+    assert [check.validation > 0 for check in checks] == [True, True]
+    assert backbone.digest + "+" in choice.using([tmp_path / "heads"]).load().weights
+
+
 def test_a_project_teaches_its_keyframes_and_on_request_its_machine_boxes(
     boxtrail, clips, tmp_path
 ):
@@ -118,11 +139,10 @@ def test_a_views_box_is_on_its_object_in_both_frames(tmp_path):
     pairs = [views for number, views in seen if number == 0]
     assert {len(views) for views in pairs} == {2}
     for pixels, (cx, cy, w, h), _ in (view for views in pairs for view in views):
-        grey = pixels.mean(2)
-        bright = grey > grey[round(108 + cy), round(108 + cx)] - 8
-        ys, xs = np.nonzero(bright[50:-50, 60:-60])
+        grey = pixels.mean(2)[50:-50, 60:-60]
+        ys, xs = np.nonzero(grey > (grey.min() + grey.max()) / 2)
         assert (xs.mean() - 47.5, ys.mean() - 57.5) == pytest.approx((cx, cy), abs=2.5)
-        assert len(xs) == pytest.approx(w * h, rel=0.3)
+        assert len(xs) == pytest.approx(w * h, rel=0.1)
 
 
 @pytest.mark.parametrize("seed", range(8))

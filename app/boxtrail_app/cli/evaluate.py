@@ -18,7 +18,7 @@ from boxtrail.evaluation.running import run_clip
 from boxtrail.files import refuse_inputs
 from boxtrail.tracking.registry import Choice
 from boxtrail_app.cli.choosing import choosing
-from boxtrail_app.cli.terminal import bar, say
+from boxtrail_app.cli.terminal import bar, check_videos, say
 
 
 @choosing()
@@ -88,10 +88,7 @@ def _read(folder: ResultFolder, clips: Sequence[Clip], rules: Protocol) -> Itera
 def _run(
     choice: Choice, clips: Sequence[Clip], rules: Protocol, output: Path | None
 ) -> Iterator[Outcome]:
-    with bar("Checking the clips") as progress:
-        for done, clip in enumerate(clips):
-            clip.open().close()
-            progress(done / len(clips))
+    check_videos(clips)
     if output:
         _make_folder(output / "results", force=True)
     with bar("Downloading the weights") as progress:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from boxtrail.clips import Clip
 from boxtrail.errors import BoxtrailError
 from boxtrail.files import refuse_inputs
 from boxtrail.video.base import Progress
@@ -39,3 +40,12 @@ def check_output(output: Path, inputs: Iterable[Path], force: bool) -> None:
         raise BoxtrailError(f"{output} exists. Add --force to replace it.")
     if not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
         raise BoxtrailError(f"{output.parent} is not a folder that you can write to.")
+
+
+def check_videos(clips: Iterable[Clip]) -> None:
+    """So that a bad clip stops the work at its start, and not an hour into it."""
+    longest = {clip.labels: clip for clip in sorted(clips, key=lambda clip: clip.length)}
+    with bar("Checking the clips") as progress:
+        for done, clip in enumerate(longest.values()):
+            clip.open().close()
+            progress(done / len(longest))

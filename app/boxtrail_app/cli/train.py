@@ -13,7 +13,7 @@ from boxtrail.tracking.registry import TRACKERS, Choice
 from boxtrail.tracking.weights import find_weights
 from boxtrail.training.recipes import MAX_PAIRS, MAX_STEPS, RECIPES
 from boxtrail_app.cli.choosing import choosing
-from boxtrail_app.cli.terminal import bar, check_output, say
+from boxtrail_app.cli.terminal import bar, check_output, check_videos, say
 
 
 @choosing("update", "branches")
@@ -40,10 +40,7 @@ def train(
     with bar("Downloading the weights") as progress:
         inputs = [find_weights(choice.weights, progress)]
     check_output(output, inputs + [path for clip in found for path in clip.files], force)
-    with bar("Checking the clips") as progress:
-        for done, clip in enumerate(found):
-            clip.open().close()
-            progress(done / len(found))
+    check_videos(found)
     backbone = choice.backbone()
     from boxtrail.training.trainer import Trainer
 

@@ -16,7 +16,7 @@ class Choices(QObject):
         super().__init__(parent)
         self._preferences, self._name = preferences, preferences.tracker()
         self.by_name = {name: preferences.choice(name) for name in TRACKERS}
-        self._before = self.current
+        self._before: Choice | None = None
 
     @property
     def current(self) -> Choice:
@@ -30,12 +30,13 @@ class Choices(QObject):
 
     def take_back(self) -> None:
         """The last choice's weights could not be loaded."""
-        self.choose(self._before)
+        if self._before:
+            self.choose(self._before, undoable=False)
 
-    def choose(self, choice: Choice) -> None:
+    def choose(self, choice: Choice, undoable: bool = True) -> None:
         """The backbone is the same for all trackers."""
         others = {name: replace(old, weights=choice.weights) for name, old in self.by_name.items()}
-        self._before = self.current
+        self._before = self.current if undoable else None
         self._name, self.by_name = choice.name, others | {choice.name: choice}
         self._preferences.set_choice(choice)
         self.changed.emit()

@@ -18,6 +18,7 @@ from boxtrail.tracking.settings import restored
 from boxtrail.video import Picture, Video
 from boxtrail.video.base import Progress
 
+MAX_COMPARED = 3000
 Results = Generator[tuple[int, Picture, Result]]
 
 
@@ -67,8 +68,9 @@ class Trial:
     @classmethod
     def replaying(cls, run: Run, frame: int, now: Choice) -> Self:
         """A run's legs do not affect each other, so only the one with this frame is needed."""
-        leg = next(Leg(*leg) for leg in run.legs if frame in leg[2])
-        return cls(recorded_choice(run, now), Plan(run.keyframes, (leg,)), run.weights)
+        if not (leg := run.leg_with(frame)):
+            raise BoxtrailError(f"Run {run.id} did not track frame {frame}.")
+        return cls(recorded_choice(run, now), Plan(run.keyframes, (Leg(*leg),)), run.weights)
 
     @property
     def frames(self) -> range:
@@ -76,12 +78,12 @@ class Trial:
 
     @classmethod
     def from_keyframe(cls, track: Track, frame: int, length: int, choice: Choice) -> Self:
-        """From the keyframe at or before this frame to the video's end, with no other help."""
+        """From the keyframe at or before this frame onward, with no other help."""
         keys = [key for key in track.keyframes() if key < length - 1]
         if not keys:
             raise BoxtrailError("A comparison starts from a drawn box. Draw one first.")
         origin = max((key for key in keys if key <= frame), default=keys[0])
-        leg = Leg(origin, track.entries[origin].box, range(origin + 1, length))
+        leg = Leg(origin, track.entries[origin].box, range(origin + 1, length)[:MAX_COMPARED])
         return cls(choice, Plan(((origin, leg.box),), (leg,)))
 
     def results(self, runner: Runner, progress: Progress) -> Results:

@@ -50,6 +50,9 @@ class Run:
     keyframes: tuple[tuple[int, Box], ...]  # those it learned from
     legs: tuple[tuple[int, Box, range], ...]  # each one's origin frame, box there, and frames
 
+    def leg_with(self, frame: int) -> tuple[int, Box, range] | None:
+        return next((leg for leg in self.legs if frame in leg[2]), None)
+
 
 @dataclass(frozen=True)
 class Change:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-MAX_PAIRS, MAX_STEPS = 100_000, 10_000_000
+MAX_PAIRS, MAX_STEPS = 40_000, 10_000_000
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A training run, from labelled clips to a file of heads."""
 
 import hashlib
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -43,6 +44,8 @@ class Trainer:
         self._ablation = settings.ablation if isinstance(settings, CdCnnSettings) else None
         if self._ablation is Ablation.RANDOM_HEADS:
             raise BoxtrailError("Random heads need no training. Choose another ablation, or none.")
+        if not recipe.paired:  # A domain needs several frames to teach anything.
+            clips = clips[:: math.ceil(len(clips) * recipe.batch / recipe.pairs)]
         self.training, self.validation = split(clips, recipe.validation, choice.seed)
         digest = hashlib.sha256(repr((settings, recipe, choice.seed, backbone.digest)).encode())
         for clip in clips:

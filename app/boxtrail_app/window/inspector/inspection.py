@@ -60,12 +60,12 @@ class Inspection(QObject):
     def runs_here(self) -> list[Run]:
         """Those that were to track this frame, the latest first."""
         runs = reversed(self.session.project.runs.values())
-        return [run for run in runs if any(self.frame in frames for *_, frames in run.legs)]
+        return [run for run in runs if run.leg_with(self.frame)]
 
     @property
     def run(self) -> Run | None:
         entry, runs = self.session.entry, self.session.project.runs
-        if self.pinned and any(self.frame in frames for *_, frames in runs[self.pinned].legs):
+        if self.pinned and runs[self.pinned].leg_with(self.frame):
             return runs[self.pinned]
         if entry and entry.is_mark:  # Most likely a correction: show what went wrong there.
             return next(iter(self.runs_here()), None)
