@@ -89,10 +89,10 @@ def _run(
     choice: Choice, clips: Sequence[Clip], rules: Protocol, output: Path | None
 ) -> Iterator[Outcome]:
     check_videos(clips)
-    if output:
-        _make_folder(output / "results", force=True)
     with bar("Downloading the weights") as progress:
         tracker = choice.load(progress)
+    if output:
+        _make_folder(output / "results", force=True)
     done, total = 0, sum(clip.length for clip in clips)
     with bar("Tracking") as progress:
         for clip in clips:

@@ -22,7 +22,7 @@ def train(
     tracker: Annotated[str, Argument(help=", ".join(TRACKERS))],
     clips: Annotated[list[Path], Argument(help="Data sets' folders, or Boxtrail projects.")],
     output: Annotated[Path, Option("--output", "-o", help="A .safetensors file.")],
-    steps: Annotated[int | None, Option(min=1, max=MAX_STEPS, help="Of Adam.")] = None,
+    steps: Annotated[int | None, Option(min=1, max=MAX_STEPS, help="Steps of Adam.")] = None,
     pairs: Annotated[
         int | None, Option(min=16, max=MAX_PAIRS, help="Pairs of frames to cut samples from.")
     ] = None,

@@ -26,6 +26,8 @@ def find_weights(folder: Path | None, progress: Progress) -> Path:
     """The weights file. Only a first use without a folder touches the network."""
     if place := folder or os.environ.get("BOXTRAIL_WEIGHTS"):
         file = Path(place) if Path(place).is_file() else Path(place) / FILE
+        if not Path(place).exists():
+            raise WeightsError(f"There are no weights at {place}. Check the path.")
         if not file.is_file():
             raise WeightsError(f"There is no {FILE} in {place}. {WHERE_TO_GET}")
         return file
