@@ -30,9 +30,8 @@ def branchout_variants(pretrained: Path | None) -> list[Choice]:
     variants = [Variant(update) for update in Update]
     variants += [Variant(branches=(10, 0)), Variant(branches=(0, 10))]
     choices = [Choice(variant=variant) for variant in variants]
-    if pretrained:  # The paper's Table 2, and the same branches without pretraining.
+    if pretrained:  # The paper's Table 2.
         five = [Variant(update, (0, 5)) for update in (Update.STOCHASTIC, Update.NAIVE)]
-        choices.append(Choice(variant=five[0]))
         choices += [Choice(heads=pretrained, variant=variant) for variant in five]
     return choices
 
@@ -66,10 +65,12 @@ def main() -> None:
     parser.add_argument("sets", type=Path, nargs="+", help="folders of labelled clips")
     parser.add_argument("--pretrained", type=Path, help="from `boxtrail train branchout`")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--skip", nargs="+", default=[], help="words of variants' titles")
     args = parser.parse_args()
     ablations = dict.fromkeys([Ablation.NONE, Ablation.RANDOM_HEADS, *Ablation])
     choices = [Choice("cdcnn", variant=Variant(ablation=ablation)) for ablation in ablations]
     choices = branchout_variants(args.pretrained) if args.tracker == "branchout" else choices
+    choices = [c for c in choices if not any(word in c.title for word in args.skip)]
     clips = [(folder.name, clip) for folder in args.sets for clip in read_set(folder)]
     clips.sort(key=lambda pair: -pair[1].length)
     os.environ["OMP_NUM_THREADS"] = "1"  # A process a core does more than threads would.

@@ -32,7 +32,7 @@ class Recipe:
 
 RECIPES = {
     ("cdcnn", "fast"): Recipe(
-        1500, 6000, 16, (4, 12), True, varied=True, generated=0.5, dropout=0.2
+        500, 6000, 16, (4, 12), True, varied=True, generated=0.5, dropout=0.2
     ),
     ("cdcnn", "paper"): Recipe(20_000, 600, 4, (2, 8), paired=True),
     ("branchout", "fast"): Recipe(3000, 3000, 8, (4, 12)),
