@@ -1,6 +1,7 @@
 """The tracker settings, the inspector and the comparison, through the real window."""
 
 import csv
+import random
 from dataclasses import replace
 
 import cv2
@@ -15,6 +16,7 @@ from boxtrail.demo import SIZE, true_box, write_video
 from boxtrail.document.track import Change
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import Choice
+from boxtrail.tracking.variants import Variant
 from boxtrail.video.base import no_progress
 from boxtrail_app.window.inspector.compare_dialog import CompareDialog
 from boxtrail_app.window.settings_dialog import SettingsDialog
@@ -209,3 +211,28 @@ def test_the_window_loads_heads_and_refuses_anothers(user, tmp_path):
     load(tmp_path / "junk.safetensors")
     user.wait(lambda: "does not hold ResNet-18" in user.notice)
     user.wait(lambda: user.session.runs.choice.weights is None)
+
+
+def test_the_inspector_keeps_up_with_a_user_who_does_anything(user, qtbot):
+    dice, inspector = random.Random(0), user.window.workspace.inspector
+    keys = ["T", "Shift+T", "Esc", "I", "F", "V", "C", "Ctrl+Z", "Ctrl+Y", "O", "Del", "Space", "K"]
+    choices = [Choice(), Choice("cdcnn"), Choice(variant=Variant(branches=(12, 2)))]
+    user.press("I")
+    inspector.heat.click()
+    for _ in range(120):
+        if (luck := dice.random()) < 0.1:
+            user.window.choices.choose(dice.choice(choices))
+        elif luck < 0.2:
+            user.session.draw(true_box(user.session.playhead.frame))
+        elif luck < 0.3:
+            inspector.inspection.pin(dice.choice([None, *user.session.project.runs]))
+            inspector.focus.setCurrentIndex(inspector.focus.count() - 1)
+        else:
+            user.press(dice.choice(keys))
+        qtbot.wait(dice.choice([0, 10, 150]))
+    user.window.dock.show()
+    user.session.draw(true_box(user.session.playhead.frame))
+    user.wait_for_run()
+    run = next(iter(user.session.project.runs.values()))
+    inspector.inspection.pin(run.id)
+    assert inspect(user, run.legs[0][2][0]).trace.differs_from is None
