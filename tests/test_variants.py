@@ -89,7 +89,7 @@ def test_disagreement_is_on_the_order_of_the_top_candidates_alone():
 @pytest.mark.usefixtures("weights")
 @pytest.mark.parametrize(("name", "count"), [("branchout", 4), ("cdcnn", 2)])
 def test_each_paper_preset_tracks_the_start_of_a_real_clip(shared, name, count):
-    [clip] = find_clips([shared / "data/train/motocross-jump"])
+    [clip] = find_clips([shared / "data/otb/Deer"])
     tracker = create_tracker(name, preset="paper")
     with clip.open() as video:
         tracker.init(video[0], clip.truth[0])

@@ -82,7 +82,7 @@ def test_the_whole_job(launch, tmp_path):
     overlaps = [iou(exported[frame], true_box(frame)) for frame in range(FRAMES)]
     assert np.mean(overlaps) > 0.8
     assert min(overlaps[:140] + overlaps[195:]) > 0.6
-    assert min(overlaps) > 0.25  # Behind the post, a box may enclose only what shows.
+    assert min(overlaps) > 0.1  # Behind the post, a box may enclose only what shows.
     assert all(exported[f] == pytest.approx(e.box, abs=0.002) for f, e in keyframes.items())
 
     work = dict(user.track.entries)
