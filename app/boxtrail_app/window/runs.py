@@ -2,10 +2,11 @@
 
 import gc
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -49,6 +50,22 @@ class Outcome:
 
 
 News = float | Loaded | Batch  # A float is the share of the weights that is downloaded.
+
+
+Item = TypeVar("Item")
+
+
+def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """The first item at once, and then whatever each `BATCH_SECONDS` brings."""
+    waiting: list[Item] = []
+    sent_at = 0.0
+    for item in items:
+        waiting.append(item)
+        if (now := time.perf_counter()) - sent_at >= BATCH_SECONDS:
+            yield waiting
+            waiting, sent_at = [], now
+    if waiting:
+        yield waiting
 
 
 def _preload(choice: Choice, send: Callable[[News], None]) -> None:

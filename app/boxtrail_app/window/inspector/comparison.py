@@ -1,6 +1,5 @@
 """Two trackers run in step from one keyframe. The annotations stay as they are."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -15,7 +14,7 @@ from boxtrail.geometry import iou
 from boxtrail.tracking.interface import Result
 from boxtrail.tracking.registry import Choice
 from boxtrail.video import Picture, Video
-from boxtrail_app.window.runs import BATCH_SECONDS
+from boxtrail_app.window.runs import in_batches
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.worker import Ending, Worker
 
@@ -30,12 +29,9 @@ def _compare(video: Video, trials: Sequence[Trial], send: Callable[[News], None]
             stack.enter_context(closing(trial.results(runner, lambda _: send(({}, None)))))
             for trial, runner in zip(trials, runners, strict=True)
         )
-        waiting, sent_at = {}, 0.0
-        for (frame, picture, a), (_, _, b) in zip(first, second, strict=True):
-            waiting[frame] = a, b
-            if frame == trials[0].frames[-1] or time.perf_counter() - sent_at >= BATCH_SECONDS:
-                news, waiting, sent_at = waiting, {}, time.perf_counter()
-                send((news, picture))
+        for batch in in_batches(zip(first, second, strict=True)):
+            (_, picture, _), _ = batch[-1]
+            send(({frame: (a, b) for (frame, _, a), (_, _, b) in batch}, picture))
 
 
 class Comparison(QObject):

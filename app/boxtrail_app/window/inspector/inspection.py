@@ -1,6 +1,5 @@
 """What the inspector knows of the frame on screen: from a live run, or by replaying a past one."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
@@ -12,7 +11,7 @@ from boxtrail.document.track import Entry, Run
 from boxtrail.errors import BoxtrailError
 from boxtrail.tracking.interface import Insight, Result
 from boxtrail.video.base import no_progress
-from boxtrail_app.window.runs import BATCH_SECONDS
+from boxtrail_app.window.runs import in_batches
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.worker import Ending, Worker
 
@@ -23,12 +22,8 @@ News = dict[int, Result]
 
 
 def _replay(replayer: Replayer, trial: Trial, frame: int, send: Callable[[News], None]) -> None:
-    waiting, sent_at = {}, time.perf_counter()
-    for number, result in replayer.up_to(trial, frame, no_progress):
-        waiting[number] = result
-        if number == frame or time.perf_counter() - sent_at >= BATCH_SECONDS:
-            news, waiting, sent_at = waiting, {}, time.perf_counter()
-            send(news)
+    for batch in in_batches(replayer.up_to(trial, frame, no_progress)):
+        send(dict(batch))
 
 
 class Inspection(QObject):
