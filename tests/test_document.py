@@ -23,7 +23,7 @@ from boxtrail.document.locate import (
 )
 from boxtrail.document.spans import describe, without
 from boxtrail.document.store import VERSION
-from boxtrail.document.track import Change, Entry, Source
+from boxtrail.document.track import Change, Course, Entry, Source
 from boxtrail.errors import ProjectError
 from boxtrail.geometry import Box
 from boxtrail.tracking.registry import Choice
@@ -36,7 +36,7 @@ spans = st.builds(lambda a, b, step: range(a, b)[::step], frames, frames, st.sam
 
 
 def tracked(box=BOX, lost=False):
-    return Entry(box, Source.TRACKED, lost, 1, 0.7, (0.1, 0.9), (True, False))
+    return Entry(box, Source.TRACKED, lost, 1, 0.7, (0.1, 0.9), (True, False), doubt=1 - 0.7)
 
 
 def project_of(video):
@@ -59,8 +59,9 @@ def some_edit(draw):
         lambda track: edits.erase(track, frame, LENGTH, onward=lost),
         lambda track: edits.replace_all(track, dict.fromkeys(span[::5], box)),
         lambda track: edits.take_results(track, dict.fromkeys(span, tracked(box, lost)), []),
+        lambda track: edits.check(track, span, not lost),
     ]
-    return choices[draw(st.sampled_from([0, 0, 1, 2, 3, 4, 4]))]
+    return choices[draw(st.sampled_from([0, 0, 1, 2, 3, 4, 4, 5]))]
 
 
 @given(st.lists(some_edit(), max_size=10))
@@ -73,7 +74,7 @@ def test_edits_undo_redo_and_are_in_the_file(makers):
                 project.edit("Edit", make(project.track))
                 states.append(copy.deepcopy(project.track))
                 assert project.store.tracks() == project.tracks
-                assert not any(map(project.track.is_stale, project.track.marks))
+                assert not any(map(project.track.is_stale, project.track.anchors))
                 machine = (f for f, entry in project.track.entries.items() if not entry.is_mark)
                 assert not any(map(project.track.is_outside, machine))
             for state in reversed(states[:-1]):
@@ -88,12 +89,12 @@ def test_edits_undo_redo_and_are_in_the_file(makers):
 
 
 @given(st.lists(some_edit(), max_size=8))
-def test_a_run_never_touches_a_mark_or_an_outside_frame(makers):
+def test_a_run_never_touches_an_anchor_or_an_outside_frame(makers):
     project = scratch_project("print", LENGTH)
     track = project.track
     for make in makers:
         project.edit("Edit", make(track))
-    guarded = [f for f in range(LENGTH) if f in track.marks or track.is_outside(f)]
+    guarded = [f for f in range(LENGTH) if f in track.anchors or track.is_outside(f)]
     before = [track.entries.get(frame) for frame in guarded]
     project.edit("Track", edits.take_results(track, dict.fromkeys(range(LENGTH), tracked()), []))
     assert [track.entries.get(frame) for frame in guarded] == before
@@ -220,15 +221,19 @@ def test_a_project_of_each_format_opens_whole(tmp_path, version):
         3: Entry(BOX),
         9: Entry(Box(0, 0, 0, 0), absent=True),
     }
+    legs = [Course(0, BOX, range(1, 30))]
+    if version > 2:
+        entries[4] = Entry(BOX, Source.INTERPOLATED, doubt=0.5, checked=True)
+        legs.append(Course(3, BOX, range(2, 0, -1), BOX))
     with closing(open_project(path, "print")) as project:
         assert project.track.entries == entries
         assert project.track.stale == (range(2, 0, -1),)
-        assert project.runs[1].legs == ((0, BOX, range(1, 30)),)
+        assert project.runs[1].legs == tuple(legs)
         assert recorded_choice(project.runs[1], Choice()).settings == Choice().settings
         assert project.new_run_id() == 2
-        project.edit("Track", Change(1, {4: measured}, ()))
+        project.edit("Track", Change(1, {5: measured}, ()))
     with closing(open_project(path, "print")) as project:
-        assert project.track.entries == entries | {4: measured}
+        assert project.track.entries == entries | {5: measured}
 
 
 def test_an_old_project_is_upgraded_only_when_it_is_opened_for_work(tmp_path):

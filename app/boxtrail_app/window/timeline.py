@@ -65,7 +65,7 @@ class Timeline(QWidget):
                 painter.fillRect(self._stretch(ascending(span)), QColor(theme.DISABLED))
             hatch = QBrush(QColor(theme.DIM), Qt.BrushStyle.BDiagPattern)
             for mark in np.flatnonzero(self._states == OUTSIDE).tolist():
-                gone = range(mark, track.gap(mark, 1, self._length).stop)
+                gone = range(mark, track.to_mark(mark, 1, self._length).stop)
                 painter.fillRect(self._stretch(gone), hatch)
             if len(self._plotted) < self._length:
                 underline = self._stretch(self._plotted).adjusted(0, LANE + 3, 0, 5)

@@ -10,7 +10,7 @@ from typing import Self
 from boxtrail.assist.plan import Leg, Plan
 from boxtrail.assist.runner import Runner
 from boxtrail.assist.trace import KEPT_INSIGHTS
-from boxtrail.document.track import Run, Track
+from boxtrail.document.track import Course, Run, Track
 from boxtrail.errors import BoxtrailError
 from boxtrail.tracking.interface import Result, Tracker
 from boxtrail.tracking.registry import Choice
@@ -26,7 +26,7 @@ def record(number: int, plan: Plan, choice: Choice, tracker: Tracker) -> Run:
     files = {"weights": choice.weights, "heads": choice.heads}
     places = {role: str(file.absolute()) for role, file in files.items() if file}
     settings = json.dumps({**asdict(choice.settings), "preset": choice.preset, "files": places})
-    legs = tuple((leg.origin, leg.box, leg.frames) for leg in plan.legs)
+    legs = tuple(Course(leg.origin, leg.box, leg.frames) for leg in plan.legs)
     return Run(number, choice.name, settings, choice.seed, tracker.weights, plan.keyframes, legs)
 
 
@@ -70,7 +70,7 @@ class Trial:
         """A run's legs do not affect each other, so only the one with this frame is needed."""
         if not (leg := run.leg_with(frame)):
             raise BoxtrailError(f"Run {run.id} did not track frame {frame}.")
-        return cls(recorded_choice(run, now), Plan(run.keyframes, (Leg(*leg),)), run.weights)
+        return cls(recorded_choice(run, now), Plan(run.keyframes, (Leg(*leg[:3]),)), run.weights)
 
     @property
     def frames(self) -> range:

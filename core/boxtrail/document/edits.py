@@ -1,6 +1,7 @@
 """Each thing that a user or a run can do to a track, worked out as a `Change`."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from boxtrail.document.spans import spans_of, without
 from boxtrail.document.track import Change, Entry, Track
@@ -35,6 +36,18 @@ def confirm(track: Track, frame: int) -> Change:
     return Change(track.id, {frame: Entry(track.entries[frame].box)}, settled)
 
 
+def check(track: Track, frames: Iterable[int], checked: bool = True) -> Change:
+    """Accept the machine boxes that an export would hold on these frames, or take that back."""
+    entries = {
+        frame: replace(entry, checked=checked)
+        for frame in frames
+        if (entry := track.entries.get(frame))
+        and entry.checked != checked
+        and not (entry.is_mark or entry.absent or track.is_stale(frame))
+    }
+    return Change(track.id, entries, track.stale)
+
+
 def mark_outside(track: Track, frame: int, length: int) -> Change:
     """The object is gone from this frame until the next keyframe."""
     cleared = erase(track, frame, length, onward=True)
@@ -48,7 +61,7 @@ def erase(track: Track, frame: int, length: int, onward: bool = False) -> Change
     Those also go with a keyframe that ended an outside stretch, which now runs on over them.
     """
     onward = onward or track.is_outside(frame - 1)
-    frames = range(frame, track.gap(frame, 1, length).stop if onward else frame + 1)
+    frames = range(frame, track.to_mark(frame, 1, length).stop if onward else frame + 1)
     entries = {number: None for number in frames if number in track.entries}
     return Change(track.id, entries, _settled(track, [frames]))
 
@@ -60,10 +73,10 @@ def replace_all(track: Track, boxes: Mapping[int, Box]) -> Change:
 
 
 def take_results(track: Track, entries: Mapping[int, Entry], done: Iterable[range]) -> Change:
-    """A run's boxes, but for frames that the user has marked. They and `done` are not stale."""
+    """A run's boxes, but for anchors and outside frames. They and `done` are not stale."""
     allowed = {
         frame: entry
         for frame, entry in entries.items()
-        if not track.is_outside(frame) and not ((old := track.entries.get(frame)) and old.is_mark)
+        if not (track.is_outside(frame) or ((old := track.entries.get(frame)) and old.is_anchor))
     }
     return Change(track.id, allowed, _settled(track, [*spans_of(allowed), *done]))

@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from boxtrail.document.track import Change, Entry, Run, Source, Track
+from boxtrail.document.track import Change, Course, Entry, Run, Source, Track
 from boxtrail.errors import ProjectError
 from boxtrail.geometry import Box
 
 APPLICATION_ID = 0x426F7854  # "BoxT"
-VERSION = 2
+VERSION = 3
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -28,12 +28,17 @@ CREATE TABLE entries (
     x REAL NOT NULL, y REAL NOT NULL, w REAL NOT NULL, h REAL NOT NULL,
     source TEXT NOT NULL, absent INTEGER NOT NULL,
     run INTEGER, confidence REAL, branch_scores BLOB NOT NULL, updated BLOB NOT NULL,
-    measures TEXT,
+    measures TEXT, doubt REAL, checked INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (track, frame)
 ) WITHOUT ROWID;
 INSERT INTO tracks VALUES (1, 'object', '[]');
 """
-MIGRATIONS = {1: "ALTER TABLE entries ADD COLUMN measures TEXT"}
+MIGRATIONS = {
+    1: "ALTER TABLE entries ADD COLUMN measures TEXT",
+    2: """ALTER TABLE entries ADD COLUMN doubt REAL;
+        ALTER TABLE entries ADD COLUMN checked INTEGER NOT NULL DEFAULT 0;
+        UPDATE entries SET doubt = 1 - confidence""",
+}
 """What takes each format to the next."""
 TROUBLES = {
     sqlite3.SQLITE_BUSY: "is open in another Boxtrail window. Close it there first.",
@@ -59,19 +64,33 @@ def _row(entry: Entry) -> tuple[object, ...]:
     scores = struct.pack(f"<{len(entry.branch_scores)}d", *entry.branch_scores)
     machine = entry.run, entry.confidence, scores, bytes(entry.updated)
     measures = json.dumps(entry.measures) if entry.measures else None
-    return *entry.box, entry.source.value, entry.absent, *machine, measures
+    return (
+        *entry.box,
+        entry.source.value,
+        entry.absent,
+        *machine,
+        measures,
+        entry.doubt,
+        entry.checked,
+    )
 
 
 def _entry(row: list[Any]) -> Entry:
-    *box, source, absent, run, confidence, packed, updated, text = row
+    *box, source, absent, run, confidence, packed, updated, text, doubt, checked = row
     scores = struct.unpack(f"<{len(packed) // 8}d", packed)
     machine = run, confidence, scores, tuple(map(bool, updated)), json.loads(text) if text else {}
-    return Entry(Box(*box), Source(source), bool(absent), *machine)
+    return Entry(Box(*box), Source(source), bool(absent), *machine, doubt, bool(checked))
+
+
+def _course(
+    origin: int, box: list[float], span: list[int], far: list[float] | None = None
+) -> Course:
+    return Course(origin, Box(*box), range(*span), Box(*far) if far else None)
 
 
 def _run(row: tuple[Any, ...]) -> Run:
     keyframes = tuple((frame, Box(*box)) for frame, box in json.loads(row[5]))
-    legs = tuple((origin, Box(*box), range(*span)) for origin, box, span in json.loads(row[6]))
+    legs = tuple(_course(*leg) for leg in json.loads(row[6]))
     return Run(row[0], row[1], row[2], row[3], row[4], keyframes, legs)
 
 
@@ -149,7 +168,7 @@ class Store:
                 ((track, frame) for frame, entry in entries if not entry),
             )
             database.executemany(
-                "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 ((track, frame, *_row(entry)) for frame, entry in entries if entry),
             )
             stale = _json(change.stale)

@@ -1,9 +1,10 @@
 """One object's boxes."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from boxtrail.geometry import Box
 
@@ -27,6 +28,10 @@ class Entry:
     branch_scores: tuple[float, ...] = ()
     updated: tuple[bool, ...] = ()
     measures: Mapping[str, float] = field(default_factory=dict, hash=False)
+    doubt: float | None = None
+    """For a machine box: the chance that it overlaps the object by less than half."""
+    checked: bool = False
+    """The user has looked at this machine box and accepted it."""
 
     @property
     def is_mark(self) -> bool:
@@ -34,8 +39,22 @@ class Entry:
         return self.source is Source.DRAWN
 
     @property
+    def is_anchor(self) -> bool:
+        """A mark or a checked box. Runs start and end at these, and change neither."""
+        return self.checked or self.is_mark
+
+    @property
     def is_lost(self) -> bool:
         return self.absent and not self.is_mark
+
+
+class Course(NamedTuple):
+    """The frames that a run covered in one go."""
+
+    origin: int
+    box: Box  # on the origin
+    frames: range
+    far: Box | None = None  # for a gap that was filled: on the frame after the last
 
 
 @dataclass(frozen=True)
@@ -48,10 +67,10 @@ class Run:
     seed: int
     weights: str  # as `Tracker.weights`
     keyframes: tuple[tuple[int, Box], ...]  # those it learned from
-    legs: tuple[tuple[int, Box, range], ...]  # each one's origin frame, box there, and frames
+    legs: tuple[Course, ...]
 
-    def leg_with(self, frame: int) -> tuple[int, Box, range] | None:
-        return next((leg for leg in self.legs if frame in leg[2]), None)
+    def leg_with(self, frame: int) -> Course | None:
+        return next((leg for leg in self.legs if frame in leg.frames), None)
 
 
 @dataclass(frozen=True)
@@ -63,6 +82,20 @@ class Change:
     stale: tuple[range, ...]
 
 
+def _changed(frames: list[int], change: Change, listed: Callable[[Entry], bool]) -> list[int]:
+    kept = [frame for frame in frames if frame not in change.entries]
+    return sorted(kept + [frame for frame, e in change.entries.items() if e and listed(e)])
+
+
+def _next(frames: list[int], frame: int, step: int) -> int | None:
+    at = bisect_right(frames, frame) if step > 0 else bisect_left(frames, frame) - 1
+    return frames[at] if 0 <= at < len(frames) else None
+
+
+def _leading(frame: int, stop: int | None, step: int, length: int) -> range:
+    return range(frame + step, (length if step > 0 else -1) if stop is None else stop, step)
+
+
 @dataclass
 class Track:
     id: int
@@ -71,9 +104,11 @@ class Track:
     stale: tuple[range, ...] = ()
     """Frames that await repair, newest first, each span leading away from its correction."""
     marks: list[int] = field(init=False)
+    anchors: list[int] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.marks = sorted(frame for frame, entry in self.entries.items() if entry.is_mark)
+        self.anchors = sorted(frame for frame, entry in self.entries.items() if entry.is_anchor)
+        self.marks = [frame for frame in self.anchors if self.entries[frame].is_mark]
 
     def apply(self, change: Change) -> Change:
         """Returns the change that takes it back."""
@@ -83,21 +118,26 @@ class Track:
                 self.entries[frame] = entry
             else:
                 self.entries.pop(frame, None)
-        if any(e and e.is_mark for e in (*change.entries.values(), *inverse.entries.values())):
-            kept = [frame for frame in self.marks if frame not in change.entries]
-            self.marks = sorted(kept + [f for f, e in change.entries.items() if e and e.is_mark])
+        if any(e and e.is_anchor for e in (*change.entries.values(), *inverse.entries.values())):
+            self.marks = _changed(self.marks, change, lambda entry: entry.is_mark)
+            self.anchors = _changed(self.anchors, change, lambda entry: entry.is_anchor)
         self.stale = change.stale
         return inverse
 
     def next_mark(self, frame: int, step: int) -> int | None:
         """The nearest mark after the frame or, with a step of -1, before it."""
-        at = bisect_right(self.marks, frame) if step > 0 else bisect_left(self.marks, frame) - 1
-        return self.marks[at] if 0 <= at < len(self.marks) else None
+        return _next(self.marks, frame, step)
+
+    def next_anchor(self, frame: int, step: int) -> int | None:
+        return _next(self.anchors, frame, step)
+
+    def to_mark(self, frame: int, step: int, length: int) -> range:
+        """The frames that lead from this one to the next mark, or to the video's end."""
+        return _leading(frame, self.next_mark(frame, step), step, length)
 
     def gap(self, frame: int, step: int, length: int) -> range:
-        """The frames that lead from this one to the next mark, or to the video's end."""
-        mark = self.next_mark(frame, step)
-        return range(frame + step, (length if step > 0 else -1) if mark is None else mark, step)
+        """The same up to the next anchor."""
+        return _leading(frame, self.next_anchor(frame, step), step, length)
 
     def is_outside(self, frame: int) -> bool:
         mark = self.next_mark(frame + 1, -1)

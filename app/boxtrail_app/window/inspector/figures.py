@@ -140,7 +140,7 @@ class Figures(QWidget):
     def _paint_crops(self, painter: QPainter, history: History) -> None:
         """Of the update on this frame, or of the last one before it."""
         run, now = self._inspection.run, self._inspection.frame
-        step = leg[2].step if run and (leg := run.leg_with(now)) else 1
+        step = leg.frames.step if run and (leg := run.leg_with(now)) else 1
         earlier = (f for f in range(now, now - step * SPAN, -step) if f in history)
         update = next((frame for frame in earlier if any(history[frame].updated)), None)
         insight = None if update is None else self._inspection.trace.insights.get(update)
