@@ -36,7 +36,7 @@ def sampler():
 
 def samples(frame, count):
     rows = torch.full((count, 5), float(frame))
-    return Samples(rows[:, :1], rows[:, 1:], f"window {frame}")
+    return Samples(rows[:, :1], rows[:, 1:], [f"window {frame}"] * count)
 
 
 def run(tracker, frames, box=None):

@@ -25,6 +25,7 @@ def select(
 
 
 class BranchOut(OnlineTracker[BranchOutSettings]):
+    name = "branchout"
     measures = ("diversity",)
 
     def _new_model(self) -> None:

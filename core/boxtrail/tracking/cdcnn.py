@@ -18,6 +18,7 @@ BOUND_SAMPLES = 16
 
 
 class CdCnn(OnlineTracker[CdCnnSettings]):
+    name = "cdcnn"
     measures = ("spread", "continuity", "bound")
 
     def _new_model(self) -> None:

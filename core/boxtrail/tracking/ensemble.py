@@ -59,6 +59,7 @@ class Ensemble:
         self._owners = [branch for branch, width in enumerate(widths) for _ in range(width)]
         owners = torch.tensor(self._owners, device=sampler.device)
         hidden = owners >= settings.shallow
+        self._scoring: Weights | None = None
         self.wiring = Wiring(F.one_hot(owners).float(), hidden)
         alone, first, second = settings.deviations
         self.weights = Weights(
@@ -70,7 +71,9 @@ class Ensemble:
 
     def logits(self, x: Tensor) -> Tensor:
         """Features [B, length] to each branch's logit for "this is the object" [B, branches]."""
-        return forward(self.weights, self.wiring, x)[0]
+        # Converting the first layer to the features' precision takes as long as applying it.
+        self._scoring = self._scoring or self.weights._replace(first=self.weights.first.to(x.dtype))
+        return forward(self._scoring, self.wiring, x)[0]
 
     def train(
         self,
@@ -113,3 +116,4 @@ class Ensemble:
                 )
             for whole, part, index in zip(self.weights, weights, rows, strict=True):
                 whole.index_copy_(0, index, part)
+            self._scoring = None

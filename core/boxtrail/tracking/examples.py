@@ -12,6 +12,7 @@ from torch import Tensor
 
 from boxtrail.tracking.backbone import Backbone
 from boxtrail.tracking.crops import CropFeatures
+from boxtrail.tracking.edges import Edges
 from boxtrail.tracking.features import Encoded, Features, Projection
 from boxtrail.tracking.interface import Example
 from boxtrail.tracking.maps import MapFeatures
@@ -23,7 +24,6 @@ from boxtrail.tracking.windows import Window
 from boxtrail.video import Picture
 
 ERASED = 60
-VIEW_SIDE = 160
 # Degrees, mirrored, blur. Without these changed views a head trained on one frame is brittle.
 CHANGES = (
     (0, True, 0.0),
@@ -41,32 +41,35 @@ class Lesson(NamedTuple):
     positives: list[Samples]
     negatives: list[Samples]
     regressor: BoxRegressor | None
-    start: tuple[Encoded, Tensor]  # the first example's window, and its box there
+    edges: Edges | None
+    starts: list[tuple[Encoded, Tensor]]  # each example's window, and its box there
 
 
 def _changed_views(
-    examples: Sequence[Example], settings: FeatureSettings
+    examples: Sequence[Example], settings: Settings
 ) -> Iterator[tuple[Picture, tuple[float, ...]]]:
     """The examples take turns, so that more keyframes cost no more views."""
     for (degrees, mirrored, blur), (picture, box) in zip(CHANGES, cycle(examples)):
-        window = Window.around(box, settings.target_side, VIEW_SIDE)
-        view = window.cut(picture, degrees, mirrored)
+        window = Window.around(box, settings.features.target_side, settings.view_side)
+        view = window.cut(picture, degrees * settings.turn, mirrored)
         if blur:
             view = np.asarray(cv2.GaussianBlur(view, (0, 0), blur), np.uint8)
         yield view, window.to_window(box)
 
 
 def _swapped_views(
-    examples: Sequence[Example], settings: FeatureSettings
+    examples: Sequence[Example], settings: Settings
 ) -> Iterator[tuple[Picture, Picture, tuple[float, ...]]]:
     """The object on other ground, and its ground without it: the scenery is not the object."""
     for (across, down), (picture, box) in zip(((1, 0), (-1, 0), (0, 1), (0, -1)), cycle(examples)):
-        window = Window.around(box, settings.target_side, VIEW_SIDE)
+        window = Window.around(box, settings.features.target_side, settings.view_side)
         beside = box._replace(x=box.x + 1.3 * across * box.w, y=box.y + 1.3 * down * box.h)
         scene = window.cut(picture)
-        ground = Window.around(beside, settings.target_side, VIEW_SIDE).cut(picture)
+        ground = Window.around(beside, settings.features.target_side, settings.view_side).cut(
+            picture
+        )
         truth = window.to_window(box)
-        axis = np.abs(np.arange(VIEW_SIDE, dtype=np.float32) - (VIEW_SIDE - 1) / 2) * 2
+        axis = np.abs(np.arange(window.side, dtype=np.float32) - (window.side - 1) / 2) * 2
         radius = ((axis / truth[2]) ** 3 + (axis[:, None] / truth[3]) ** 3) ** (1 / 3)
         inside = np.clip((1.1 - radius) / 0.2, 0, 1)
         pasted = cv2.blendLinear(scene, ground, inside, 1 - inside)
@@ -92,22 +95,24 @@ def study(
     place = partial(torch.tensor, device=sampler.device)
 
     def take(encoded: Encoded, boxes: Tensor) -> Samples:
-        return Samples(features.pool(encoded, boxes), boxes, encoded.pixels)
+        return Samples(features.pool(encoded, boxes), boxes, [encoded.pixels] * len(boxes))
 
     scenes, truths = [], []
     for picture, box in examples:
         window = Window.around(box, looks.target_side, looks.wide_window)
         scenes.append(window.cut(picture))
         truths.append(place(window.to_window(box)))
-    plain = list(zip(features.fit(scenes), truths, strict=True))
+    plain = list(zip(features.fit(scenes, truths), truths, strict=True))
     each, limit = bad // len(plain), settings.keyframe_negative_iou
     negatives = [take(e, sampler.negatives(truth, each, e.side, limit)) for e, truth in plain]
     groups = [(plain, 1.0)]
     if settings.augment:
-        changed = [(features.encode(v), place(at)) for v, at in _changed_views(examples, looks)]
-        for pasted, erased, at in _swapped_views(examples, looks):
-            changed.append((features.encode(pasted), place(at)))
-            negatives.append(take(features.encode(erased), sampler.positives(place(at), ERASED)))
+        turned, turned_at = zip(*_changed_views(examples, settings), strict=True)
+        pasted, erased, swapped_at = zip(*_swapped_views(examples, settings), strict=True)
+        encoded_views = features.encode_all([*turned, *pasted])
+        changed = list(zip(encoded_views, map(place, turned_at + swapped_at), strict=True))
+        for ground, at in zip(features.encode_all(erased), swapped_at, strict=True):
+            negatives.append(take(ground, sampler.positives(place(at), ERASED)))
         groups = [(plain, 0.3), (changed, 0.7)]
     positives, near_misses, corrections = [], [], []
     for views, share in groups:
@@ -121,4 +126,7 @@ def study(
     regressor = None
     if settings.regression:
         regressor = BoxRegressor(torch.cat(near_misses), torch.cat(corrections), settings.ridge)
-    return Lesson(features, positives, negatives, regressor, plain[0])
+    edges = None
+    if settings.edge_rate:
+        edges = Edges(features, plain, settings.edge_rate / (looks.foreground * looks.length))
+    return Lesson(features, positives, negatives, regressor, edges, plain)

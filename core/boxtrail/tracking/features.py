@@ -37,9 +37,13 @@ class Features(ABC):
     def length(self) -> int:
         return sum(n * len(p.offset) for n, p in zip(self.points, self.projections, strict=True))
 
-    def fit(self, scenes: Sequence[Picture]) -> list[Encoded]:
-        """Encode the first windows, having fitted the projections to them if there are none."""
-        return [self.encode(scene) for scene in scenes]
+    def fit(self, scenes: Sequence[Picture], boxes: Sequence[Tensor] = ()) -> list[Encoded]:
+        """Encode the first windows, having fitted to them and their true boxes what is needed."""
+        return self.encode_all(scenes)
+
+    def encode_all(self, windows: Sequence[Picture]) -> list[Encoded]:
+        """Windows of one size."""
+        return [self.encode(window) for window in windows]
 
     @abstractmethod
     def encode(self, window: Picture) -> Encoded: ...

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,15 @@ from numpy.typing import NDArray
 from boxtrail.errors import BoxtrailError
 from boxtrail.geometry import Box, Size, checked_box
 from boxtrail.video import Picture
+
+
+class Gap(StrEnum):
+    """The kinds of gap that a tracker has settings for."""
+
+    USUAL = "usual"
+    SHORT = "short"
+    DISPUTED = "disputed"
+    """A first pair of passes could not agree on it."""
 
 
 class Example(NamedTuple):
@@ -51,6 +61,10 @@ class Result:
     measures: Mapping[str, float] = field(default_factory=dict, hash=False)
     """The tracker's own figures for this frame, by name."""
     insight: Insight | None = field(default=None, compare=False, repr=False)
+    likeness: float = 1.0
+    """About 1 while the box looks as the object has lately, and less after a sudden change."""
+    seen: bool = True
+    """The tracker took the box for the object, and did not just hold its place."""
 
 
 def picture_size(picture: Picture) -> Size:
@@ -64,12 +78,16 @@ def picture_size(picture: Picture) -> Size:
 
 
 class Tracker(ABC):
+    name: str
+    """As `create_tracker` takes it."""
     device: str
     """Where it runs, and at what precision."""
     weights: str
     """The SHA-256 of its backbone's file and, after a +, that of its trained heads."""
     inspecting = False
     """While this is set each result has an insight. It changes nothing else."""
+    view: object = None
+    """What the latest `update` saw of its frame, for a twin to `revisit`."""
 
     def init(self, frame: Picture, box: Iterable[float]) -> None:
         """Start afresh on the object that `box` (x, y, w, h) encloses in `frame`."""
@@ -90,3 +108,15 @@ class Tracker(ABC):
     @abstractmethod
     def fork(self) -> Self:
         """A copy that goes on by itself, with its own memory and random generator."""
+
+    @abstractmethod
+    def twins(self, first: Example, last: Example, kind: Gap) -> tuple[Self, Self]:
+        """Two copies that have also learned both ends of a gap, one positioned on each."""
+
+    @abstractmethod
+    def steer(self, towards: Box, share: float) -> None:
+        """Move the size, and also the position of a lost object, this share of the way."""
+
+    @abstractmethod
+    def revisit(self, view: object) -> Result | None:
+        """`update` without the backbone or learning, if the box is well inside a twin's view."""

@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from boxtrail.tracking.backbone import Backbone
 from boxtrail.tracking.features import Encoded, Features, Projection
+from boxtrail.tracking.foreground import Foreground
 from boxtrail.tracking.settings import FeatureSettings
 from boxtrail.video import Picture
 
@@ -48,17 +50,23 @@ class MapFeatures(Features):
         gains = (-settings.focus * table[:, :2].square().sum(1, keepdim=True)).exp()
         self._gains = gains / gains.square().mean().sqrt()
         self._blurs = [self._blur(*level) for level in levels]
+        self._foregrounds: list[Foreground] = []
         self._layouts: dict[int, Layout] = {}
 
-    def fit(self, scenes: Sequence[Picture]) -> list[Encoded]:
-        if self.projections:
-            return super().fit(scenes)
+    def fit(self, scenes: Sequence[Picture], boxes: Sequence[Tensor] = ()) -> list[Encoded]:
         maps = [self._maps(scene) for scene in scenes]
-        self.projections = [
-            self._principal([pair[level] for pair in maps], blur)
-            for level, blur in enumerate(self._blurs)
-        ]
+        levels = list(zip(*maps, strict=True))
+        self.projections = self.projections or list(map(self._principal, levels, self._blurs))
+        if self._settings.foreground:
+            self._foregrounds = [
+                Foreground(torch.cat(list(map(_cells, level))), len(scenes[0]), stride, boxes)
+                for level, stride in zip(levels, self._backbone.strides, strict=True)
+            ]
         return [self._reduce(pair, scene) for pair, scene in zip(maps, scenes, strict=True)]
+
+    def encode_all(self, windows: Sequence[Picture]) -> list[Encoded]:
+        levels = [level.split(1) for level in self._backbone(torch.from_numpy(np.stack(windows)))]
+        return list(map(self._reduce, zip(*levels, strict=True), windows))
 
     def encode(self, window: Picture) -> Encoded:
         return self._reduce(self._maps(window), window)
@@ -83,9 +91,12 @@ class MapFeatures(Features):
         return self._backbone(torch.from_numpy(window)[None])
 
     def _reduce(self, maps: Sequence[Tensor], window: Picture) -> Encoded:
-        cells = []
+        cells: list[Tensor] = []
         for level, (matrix, offset), blur in zip(maps, self.projections, self._blurs, strict=True):
             reduced = torch.addmm(offset, _cells(level), matrix)
+            if self._foregrounds:
+                strength = self._settings.foreground * self._settings.length
+                reduced[:, 0] = self._foregrounds[len(cells)](_cells(level)) * strength
             cells.append(self._smooth(reduced, blur))
         return Encoded(window, torch.cat(cells))
 

@@ -12,11 +12,9 @@ from boxtrail.video import Picture
 
 
 class Samples(NamedTuple):
-    """Boxes of one window."""
-
     features: Tensor
     boxes: Tensor
-    window: Picture
+    windows: list[Picture]  # one for each box
 
 
 class Memory:
@@ -25,7 +23,7 @@ class Memory:
     def __init__(self, lasting: Sequence[Samples], each: int, frames: int, share: float) -> None:
         """`each` rows come from each of `frames` frames; `share` is the keyframes' in a draw."""
         self._each, self._frames, self._share, self._added = each, frames, share, 0
-        self._windows = [part.window for part in lasting for _ in range(len(part.boxes))]
+        self._windows = [window for part in lasting for window in part.windows]
         self._lasting = len(self._windows)
         self.features, self._boxes = (
             torch.cat([*parts, parts[0].new_empty(each * frames, parts[0].shape[1])])
@@ -37,7 +35,7 @@ class Memory:
         start = self._lasting + self._added % self._frames * self._each
         rows = slice(start, start + self._each)
         self.features[rows], self._boxes[rows] = samples.features, samples.boxes
-        self._windows[rows] = [samples.window] * self._each
+        self._windows[rows] = samples.windows
         self._added += 1
 
     def draw(self, sampler: Sampler, count: int) -> Tensor:
@@ -51,6 +49,12 @@ class Memory:
         if not recent:
             return lasting
         return torch.cat([lasting, self._lasting + sampler.rows(filled, recent)])
+
+    def lasting(self, sampler: Sampler, count: int) -> Samples:
+        """Some of the keyframes' samples."""
+        rows = sampler.rows(self._lasting, count)
+        windows = [self._windows[row] for row in rows.tolist()]
+        return Samples(self.features[rows], self._boxes[rows], windows)
 
     def sources(self, rows: Tensor) -> list[tuple[Picture, list[float]]]:
         """The window and the box that each row came from."""

@@ -6,19 +6,20 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Generic, Self, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import torch
 from torch import Tensor
 
 from boxtrail.errors import BoxtrailError
-from boxtrail.geometry import Box, Size
+from boxtrail.geometry import Box, Size, blend
 from boxtrail.tracking import insight
 from boxtrail.tracking.backbone import Backbone
-from boxtrail.tracking.examples import study
+from boxtrail.tracking.examples import Lesson, study
 from boxtrail.tracking.features import Encoded
 from boxtrail.tracking.heads import Heads
-from boxtrail.tracking.interface import Example, Result, Tracker, picture_size
+from boxtrail.tracking.interface import Example, Gap, Result, Tracker, picture_size
+from boxtrail.tracking.likeness import Likeness
 from boxtrail.tracking.memory import Memory, Samples
 from boxtrail.tracking.sampling import Sampler, shifted
 from boxtrail.tracking.search import Found, Scored, candidates, combined, search
@@ -27,6 +28,15 @@ from boxtrail.tracking.windows import Window
 from boxtrail.video import Picture
 
 Own = TypeVar("Own", bound=Settings)
+CALM_SHIFT, CALM_SCORE = 0.15, 1.0
+REVISIT_ROOM, REVISIT_ZOOM = 0.75, 0.3
+"""A view serves a box centred this many sides inside it, at a log size this near its own."""
+
+
+class View(NamedTuple):
+    window: Window
+    encoded: Encoded
+    size: Size  # of the picture
 
 
 class OnlineTracker(Tracker, Generic[Own]):
@@ -65,22 +75,37 @@ class OnlineTracker(Tracker, Generic[Own]):
     def _stand_on(self, encoded: Encoded, box: Tensor) -> None:
         """Hears of a true box that tracking will go on from."""
 
+    def _start_on(self, box: Box, encoded: Encoded, within: Tensor) -> None:
+        self._stand_on(encoded, within)
+        self._likeness = Likeness(self._features.pool(encoded, within[None]))
+        self._box, self._misses, self._since_update, self._calm = box, 0, 0, False
+
     @torch.inference_mode()
     def learn(self, examples: Sequence[Example]) -> None:
         settings, examples = self._settings, [example.checked() for example in examples]
         self._sampler = Sampler(self._backbone.device, self._seed, settings)
         projections = self._heads.projections if self._heads else ()
         lesson = study(examples, self._backbone, settings, self._sampler, projections)
-        self._features, self._regressor = lesson.features, lesson.regressor
-        self._positives, self._negatives = (
-            Memory(lasting, count, frames, settings.keyframe_share)
-            for lasting, count, frames in zip(
-                (lesson.positives, lesson.negatives), settings.samples, settings.memory, strict=True
-            )
-        )
+        self._take(lesson)
         self._new_model()
-        self._stand_on(*lesson.start)
-        self._start_at(examples[0].box, settings.keyframe_rounds)
+        self._start_on(examples[0].box, *lesson.starts[0])
+        self._rehearse(settings.keyframe_rounds)
+
+    @torch.inference_mode()
+    def twins(self, first: Example, last: Example, kind: Gap) -> tuple[Self, Self]:
+        # The memories are large, and only a part of them is wanted.
+        one = copy.deepcopy(self, {id(self._positives): None, id(self._negatives): None})
+        one._settings = settings = self._settings.for_gap(kind)
+        ends, sampler = [first.checked(), last.checked()], one._sampler
+        lesson = study(ends, self._backbone, settings, sampler, self._features.projections)
+        lesson.positives.append(self._positives.lasting(sampler, settings.recalled[0]))
+        lesson.negatives.append(self._negatives.lasting(sampler, settings.recalled[1]))
+        one._take(lesson)
+        one._rehearse(settings.keyframe_rounds)
+        pair = one, one.fork()
+        for twin, end, start in zip(pair, ends, lesson.starts, strict=True):
+            twin._start_on(end.box, *start)
+        return pair
 
     @torch.inference_mode()
     def move_to(self, example: Example) -> None:
@@ -88,59 +113,104 @@ class OnlineTracker(Tracker, Generic[Own]):
         _, encoded, box = self._look(example.picture, example.box, self._settings.features.window)
         for _ in range(self._settings.move_rounds):
             self._collect(encoded, box)
-        self._stand_on(encoded, box)
-        self._start_at(example.box, self._settings.move_rounds)
+        self._start_on(example.box, encoded, box)
+        self._rehearse(self._settings.move_rounds)
 
     @torch.inference_mode()
     def fork(self) -> Self:
         return copy.deepcopy(self)
 
+    def steer(self, towards: Box, share: float) -> None:
+        assert self._box
+        moved = blend(self._box, towards, share)
+        self._box = moved if self._misses else Box.from_centre(*self._box.centre, moved.w, moved.h)
+
     @torch.inference_mode()
     def update(self, frame: Picture) -> Result:
         if self._box is None:
             raise BoxtrailError("Call init with a frame and a box before update.")
-        settings, size = self._settings, picture_size(frame)
-        wide = self._misses >= (settings.widen_after or math.inf)
-        side = settings.features.wide_window if wide else settings.features.window
-        window, encoded, last = self._look(frame, self._box, side)
+        looks, size = self._settings.features, picture_size(frame)
+        wide = self._misses >= (self._settings.widen_after or math.inf)
+        side = looks.wide_window if wide else (self._calm and looks.calm_window) or looks.window
+        window, encoded, _ = self._look(frame, self._box, side)
+        self.view = View(window, encoded, size)
+        return self._follow(self.view, wide, learning=True)
 
+    @torch.inference_mode()
+    def revisit(self, view: object) -> Result | None:
+        assert self._box
+        assert isinstance(view, View)
+        last, side = view.window.to_window(self._box), self._settings.features.target_side
+        zoom = math.sqrt(last[2] * last[3]) / side
+        room = view.window.side / 2 - max(map(abs, last[:2]))
+        if self._misses or room < REVISIT_ROOM * side or abs(math.log(zoom)) > REVISIT_ZOOM:
+            return None
+        return self._follow(view, wide=False, learning=False)
+
+    def _follow(self, view: View, wide: bool, learning: bool) -> Result:
+        assert self._box
+        settings, (window, encoded, size) = self._settings, view
         scorer = partial(self._score, encoded)
-        boxes = candidates(last, window, wide, self._sampler, settings)
+        last = window.to_window(self._box)
+        boxes = candidates(
+            torch.tensor(last, device=self._sampler.device), window, wide, self._sampler, settings
+        )
         found = search(boxes, scorer, self._sampler, settings)
         logits, measures = self._assess(encoded, found)
         logits = torch.stack([logits, found.rough.logits[0]])
         logits = torch.cat([combined(logits, settings)[:, None], logits], 1)
-        best, mended, scores, held, measured = _read(
-            found.box, self._mend(found), *logits, measures
+        best, mended, scores, held, measured, [cosine] = _read(
+            found.box,
+            self._mend(encoded, found),
+            *logits,
+            measures,
+            self._likeness.cosine(found.top.features),
         )
 
         distant = wide and math.hypot(*best[:2]) > settings.features.target_side / 2
         seen = scores[0] > (settings.found_score if distant else settings.lost_score)
+        likeness = self._likeness.relative(cosine)
+        familiar = seen and likeness > settings.lost_likeness
+        seen = seen if settings.persists else familiar
         if seen or not settings.holds:
             self._box = _kept_in_view(window.to_picture(*best), size)
         else:
             scores = min(scores, held)
         box = _kept_in_view(window.to_picture(*mended), size) if seen else self._box
+        moved = math.dist(best[:2], last[:2]) / settings.features.target_side
+        self._calm = moved < CALM_SHIFT and scores[0] > CALM_SCORE
         self._misses = 0 if seen else self._misses + 1
         heat_side, inside = self._features.heat_side, None
         if self.inspecting:
             inside = insight.look_inside(found, window, heat_side, scorer, settings)
-        if seen:
+        if familiar:
+            self._likeness.take(found.top.features, cosine)
+        if seen and learning:
             self._collect(encoded, found.box)
 
-        self._since_update += 1
-        updated = self._adapt(scores[0], scores[1:])
+        self._since_update += learning
+        updated = self._adapt(scores[0], scores[1:]) if learning else (False,) * len(scores[1:])
         if any(updated):
             self._since_update = 0
             inside = inside and replace(inside, crops=self._last_crops())
         confidence, *chances = map(_sigmoid, scores)
         named = dict(zip(self.measures, measured, strict=True))
-        return Result(box, confidence, tuple(chances), updated, named, inside)
+        return Result(box, confidence, tuple(chances), updated, named, inside, likeness, familiar)
 
-    def _start_at(self, box: Box, rounds: int) -> None:
+    def _take(self, lesson: Lesson) -> None:
+        settings = self._settings
+        self._features, self._regressor = lesson.features, lesson.regressor
+        self._edges = lesson.edges
+        self._positives, self._negatives = (
+            Memory(lasting, count, frames, settings.keyframe_share)
+            for lasting, count, frames in zip(
+                (lesson.positives, lesson.negatives), settings.samples, settings.memory, strict=True
+            )
+        )
+
+    def _rehearse(self, rounds: int) -> None:
         for _ in range(rounds):
             self._train_all()
-        self._box, self._misses, self._since_update = box, 0, 0
 
     def _look(self, picture: Picture, box: Box, side: int) -> tuple[Window, Encoded, Tensor]:
         """A window around the box, its features, and the box within it."""
@@ -152,11 +222,12 @@ class OnlineTracker(Tracker, Generic[Own]):
         features = self._features.pool(encoded, boxes)
         return Scored(boxes, features, self._logits(features))
 
-    def _mend(self, found: Found) -> Tensor:
-        if not self._regressor:
-            return found.box
-        mended = shifted(found.top.boxes, self._regressor(found.top.features)).mean(0)
-        return torch.lerp(found.box, mended, self._settings.regression)
+    def _mend(self, encoded: Encoded, found: Found) -> Tensor:
+        box = found.box
+        if self._regressor:
+            mended = shifted(found.top.boxes, self._regressor(found.top.features)).mean(0)
+            box = torch.lerp(box, mended, self._settings.regression)
+        return self._edges.fitted(encoded, box) if self._edges else box
 
     def _collect(self, encoded: Encoded, box: Tensor) -> None:
         settings, (positives, negatives) = self._settings, self._settings.samples
@@ -165,8 +236,8 @@ class OnlineTracker(Tracker, Generic[Own]):
             self._sampler.negatives(box, negatives, encoded.side, settings.negative_iou),
         ]
         pooled = self._features.pool(encoded, torch.cat(boxes))
-        self._positives.add(Samples(pooled[:positives], boxes[0], encoded.pixels))
-        self._negatives.add(Samples(pooled[positives:], boxes[1], encoded.pixels))
+        self._positives.add(Samples(pooled[:positives], boxes[0], [encoded.pixels] * positives))
+        self._negatives.add(Samples(pooled[positives:], boxes[1], [encoded.pixels] * negatives))
 
     def _mined_batches(self) -> Iterator[tuple[Tensor, Tensor]]:
         """Positives and hard negatives for each step, mined by the model as it is on the first."""

@@ -24,8 +24,58 @@ _ONE_GAUSSIAN_SEARCH: dict[str, Any] = {
     "move_rounds": 1,
 }
 
+# In a gap the object is known to be there, and its look at both ends is known too. So a pass
+# goes on at far lower scores, leans more on keyframes, and needs less of everything.
+_IN_GAP: dict[str, Any] = {
+    "features": {
+        "window": 208,
+        "wide_window": 240,
+        "calm_window": 160,
+        "focus": 1.0,
+        "foreground": 0.15,
+    },
+    "candidates": 192,
+    "view_side": 128,
+    "turn": 1.6,
+    "keyframe_samples": [400, 1000],
+    "near_misses": 600,
+    "keyframe_rounds": 6,
+    "memory": [20, 10],
+    "keyframe_share": 0.45,
+    "interval": 10,
+    "close_spread": [0.06, 0.035, 0.035],
+    "samples": [12, 48],
+    "recalled": [300, 900],
+    "edge_rate": 0.25,
+    "lost_score": -5.0,
+    "lost_likeness": 0.28,
+    "widen_after": None,
+}
+
+# Here learning the two ends would take far longer than tracking between them.
+_IN_SHORT_GAP: dict[str, Any] = {
+    **_IN_GAP,
+    "features": _IN_GAP["features"] | {"wide_window": 208},
+    "augment": False,
+    "keyframe_samples": [200, 500],
+    "near_misses": 300,
+    "keyframe_rounds": 2,
+    "memory": [5, 5],
+}
+
+# A second try looks further, and learns sooner and through sudden changes.
+_IN_DISPUTED_GAP: dict[str, Any] = {
+    **_IN_GAP,
+    "features": _IN_GAP["features"] | {"window": 240, "wide_window": 304, "foreground": 0.3},
+    "candidates": 256,
+    "turn": 2.4,
+    "interval": 4,
+    "persists": True,
+}
+_GAPS = {"usual": _IN_GAP, "short": _IN_SHORT_GAP, "disputed": _IN_DISPUTED_GAP}
+
 BRANCHOUT: dict[str, Settings] = {
-    "fast": BranchOutSettings(),
+    "fast": BranchOutSettings(gaps=_GAPS),
     "paper": BranchOutSettings(
         **_ONE_GAUSSIAN_SEARCH,
         features=FeatureSettings(75, 400, 640, context=107 / 75, length=100, crop=107),
@@ -77,6 +127,7 @@ CDCNN: dict[str, Settings] = {
         dropout=0.5,
         max_gradient=20.0,
         update_score=-1.4,
+        gaps={kind: fields | {"update_score": -5.0} for kind, fields in _GAPS.items()},
     ),
     "paper": CdCnnSettings(
         **_ONE_GAUSSIAN_SEARCH,

@@ -34,7 +34,8 @@ def combined(logits: Tensor, settings: Settings) -> Tensor:
 
 
 def distance_penalty(boxes: Tensor, settings: Settings) -> Tensor:
-    distances: Tensor = boxes[:, :2].norm(dim=1)
+    """From the first box, which is the last frame's."""
+    distances: Tensor = (boxes[:, :2] - boxes[0, :2]).norm(dim=1)
     return distances * (settings.distance_penalty / settings.features.target_side)
 
 

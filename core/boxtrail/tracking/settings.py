@@ -4,9 +4,9 @@ The defaults are BranchOut's `fast` preset; presets.py has the others.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -41,6 +41,8 @@ class FeatureSettings:
     """The side of the search window, in pixels."""
     wide_window: int = 432
     """The same on a keyframe and while the object is lost."""
+    calm_window: int = 0
+    """The same, if not 0, after a frame on which the object was clear and barely moved."""
     context: float = 1.2
     """Features come from the box enlarged this many times."""
     length: float = 1.0
@@ -56,6 +58,9 @@ class FeatureSettings:
     """A bin weighs exp(-focus × r²), r from the box's middle: its corners are mostly scenery."""
     whitening: float = 0.4
     """A component is divided by its variance to this power; 0.5 would amplify noise."""
+    foreground: float = 0.0
+    """If not 0, each map's weakest component gives way to a foreground map of this strength,
+    as a share of `length`."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,10 @@ class Settings:
 
     augment: bool = True
     """Keyframes are also seen mirrored, blurred, turned, on other ground, and erased."""
+    view_side: int = 160
+    """The side of those views' windows."""
+    turn: float = 1.0
+    """They are turned by 15° and 35° times this."""
     keyframe_samples: tuple[int, int] = (640, 3000)
     """Positives and negatives from the keyframes."""
     samples: tuple[int, int] = (24, 96)
@@ -125,6 +134,10 @@ class Settings:
     lost_score: float = -1.4
     """At a lower score no samples are collected. BranchOut's published 0 freezes learning just
     when the object changes its look."""
+    lost_likeness: float = 0.0
+    """The same at a lower `Result.likeness`. It keeps a low gate from learning an occluder."""
+    persists: bool = False
+    """At that likeness the object is reported as not seen, but is still followed and learned."""
     holds: bool = True
     """At a lower score the box also stays where it was."""
     widen_after: int | None = 4
@@ -139,6 +152,17 @@ class Settings:
     """The box regressor's penalty."""
     regression: float = 0.5
     """The share of the regressor's correction that is applied, to the output only."""
+    edge_rate: float = 0.0
+    """With a foreground map: how many box sides an edge of the output moves as the map across it
+    changes by 1 from the keyframes'."""
+
+    recalled: tuple[int, int] = (100, 300)
+    """A gap's positives and negatives that come from the track's other keyframes."""
+    gaps: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, hash=False)
+    """For each kind of gap, the fields that have other values there, as `restored` takes them."""
+
+    def for_gap(self, kind: str) -> Self:
+        return restored(self, self.gaps.get(kind, {}))
 
 
 @dataclass(frozen=True)
