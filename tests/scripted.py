@@ -45,10 +45,13 @@ class NumberedVideo(Video):
 
 
 class Scripted(Tracker):
-    device, weights = "script", "none"
+    """`backward` is the script of a pass that runs toward frame 0, if it has its own."""
 
-    def __init__(self, script=lambda frame: (truth(frame), 0.9)):
-        self.script, self.taught, self.moves = script, [], []
+    name, device, weights = "branchout", "script", "none"
+
+    def __init__(self, script=lambda frame: (truth(frame), 0.99), backward=None):
+        self.script, self.backward = script, backward or script
+        self.taught, self.moves, self.ends, self.looks = [], [], [], []
 
     def learn(self, examples):
         self.taught = [(number_of(picture), box) for picture, box in examples]
@@ -59,6 +62,21 @@ class Scripted(Tracker):
     def fork(self):
         return copy.copy(self)
 
+    def twins(self, first, last, kind):
+        ends = [number_of(end.picture) for end in (first, last)]
+        self.ends.append(tuple(ends))
+        pair = self.fork(), self.fork()
+        pair[ends[0] < ends[1]].script = self.backward
+        return pair
+
+    def steer(self, towards, share):
+        pass
+
     def update(self, frame):
-        box, confidence = self.script(number_of(frame))
-        return Result(box, confidence, (confidence,) * 10, (False,) * 10)
+        self.looks.append(number_of(frame))
+        self.view = [number_of(frame)]
+        return self.revisit(self.view)
+
+    def revisit(self, view):
+        box, confidence = self.script(view[0])
+        return Result(box, confidence, (confidence,) * 10, (False,) * 10, seen=confidence > 0.05)

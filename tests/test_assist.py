@@ -1,63 +1,17 @@
-import pickle
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from boxtrail.assist.filler import REJOINED_FRAMES
 from boxtrail.assist.follow import PATIENCE
-from boxtrail.assist.plan import plan_repairs, plan_tracking
-from boxtrail.assist.repair import REJOINED_FRAMES
-from boxtrail.assist.runner import Request, Runner
+from boxtrail.assist.plan import Reach, plan_repairs
 from boxtrail.document import edits
-from boxtrail.document.locate import scratch_project
 from boxtrail.document.track import Entry, Source
 from boxtrail.errors import BoxtrailError
-from boxtrail.geometry import Box, iou
-from boxtrail.tracking.registry import Choice
+from boxtrail.geometry import Box
+from jobs import LENGTH, Job, failing
 from scripted import NumberedVideo, Scripted, elsewhere, truth
-
-LENGTH = 100
-
-
-class Job:
-    def __init__(self, *keyframes):
-        self.project = scratch_project("print", LENGTH)
-        self.track = self.project.track
-        for frame in keyframes:
-            self.draw(frame)
-
-    def draw(self, frame):
-        self.project.edit("Draw", edits.draw(self.track, frame, truth(frame), LENGTH))
-
-    def run(self, plan, tracker=None, stop_after=None):
-        request = pickle.loads(pickle.dumps(Request(self.project.new_run_id(), plan, Choice())))
-        steps = []
-        for step in Runner(NumberedVideo(LENGTH)).run(request, tracker or Scripted()):
-            self.project.edit("Track", edits.take_results(self.track, step.entries, [step.done]))
-            steps.append(step)
-            if len(steps) == stop_after:
-                break
-        return steps
-
-    def follow(self, frame, tracker=None, step=1, keep_lost=False, stop_after=None):
-        plan = plan_tracking(self.track, frame, step, LENGTH, keep_lost)
-        return self.run(plan, tracker, stop_after)
-
-    def correct(self, frame, tracker=None, stop_after=None):
-        self.draw(frame)
-        plan = plan_repairs(self.track, range(frame + 1, LENGTH))
-        return self.run(plan, tracker, stop_after)
-
-    def wrong(self):
-        return [f for f, box in self.track.labels().items() if iou(box, truth(f)) < 0.99]
-
-    def unlabelled(self):
-        return sorted(set(range(LENGTH)) - set(self.track.labels()))
-
-
-def failing(frames, confidence, where=elsewhere):
-    return Scripted(lambda f: (where(f), confidence) if f in frames else (truth(f), 0.9))
 
 
 def test_tracking_passes_over_keyframes_and_outside_frames():
@@ -84,21 +38,21 @@ def test_a_run_needs_a_box_and_somewhere_to_go():
 
 def test_a_short_loss_is_bridged():
     job = Job(0)
-    job.follow(0, failing(range(40, 45), 0.01))
+    job.follow(0, failing(range(40, 39 + PATIENCE), 0.01))
     assert job.unlabelled() == job.wrong() == []
-    assert job.track.entries[42].source is Source.INTERPOLATED
+    assert job.track.entries[41].source is Source.INTERPOLATED
 
 
 def test_a_short_trip_out_of_the_picture_gets_no_boxes():
     job, at_edge = Job(0), Box(359, 60, 40, 30)
-    job.follow(0, Scripted(lambda frame: (at_edge, 0.01 if 40 <= frame < 48 else 0.9)))
-    assert job.unlabelled() == list(range(40, 48))
+    job.follow(0, Scripted(lambda frame: (at_edge, 0.01 if 40 <= frame < 43 else 0.9)))
+    assert job.unlabelled() == list(range(40, 43))
 
 
 def test_a_long_loss_pauses_and_a_second_run_searches_on():
     job, tracker = Job(0), failing(range(40, 42 + PATIENCE), 0.01)
     pause = job.follow(0, tracker)[-1].pause
-    assert (pause.frame, pause.reason) == (40, "The score stayed low")
+    assert (pause.frame, pause.reason) == (40, "The tracker lost the object")
     assert job.unlabelled() == list(range(40, LENGTH))
     assert job.track.entries[40].is_lost
     assert job.follow(40, tracker)[-1].pause is None
@@ -108,11 +62,11 @@ def test_a_long_loss_pauses_and_a_second_run_searches_on():
 def test_a_distant_find_after_a_loss_is_put_to_the_user():
     job = Job(0)
     jumping = Scripted(
-        lambda f: (truth(f) if f < 45 else elsewhere(f), 0.01 if 40 <= f < 45 else 0.9)
+        lambda f: (truth(f) if f < 43 else elsewhere(f), 0.01 if 40 <= f < 43 else 0.9)
     )
     pause = job.follow(0, jumping)[-1].pause
-    assert (pause.frame, "jumped" in pause.reason, job.wrong()) == (45, True, [])
-    assert job.follow(45, jumping)[-1].pause is None
+    assert (pause.frame, "jumped" in pause.reason, job.wrong()) == (43, True, [])
+    assert job.follow(43, jumping)[-1].pause is None
 
 
 def test_a_cut_pauses_the_run_even_at_a_high_score(monkeypatch):
@@ -137,27 +91,52 @@ def test_keep_lost_gives_the_trackers_own_box_on_every_frame():
     assert (job.unlabelled(), job.wrong()) == ([], list(range(40, 90)))
 
 
-def test_a_correction_repairs_only_as_far_back_as_the_drift_and_resumes():
+def test_a_correction_refills_its_gap_and_resumes():
     job, tracker = Job(0), Scripted()
     job.follow(0, failing(range(40, LENGTH), 0.8), stop_after=60)
-    visited = [step.frame for step in job.correct(60, tracker)]
-    assert visited == [*range(59, 39 - REJOINED_FRAMES, -1), *range(61, LENGTH)]
+    job.correct(60, tracker)
+    assert sorted(tracker.looks) == [*range(1, 60), *range(61, LENGTH)]
     assert [frame for frame, _ in tracker.taught] == [60, 0]
     assert job.unlabelled() == job.wrong() == []
 
 
-def test_a_repair_that_drifts_itself_does_not_spoil_good_boxes():
-    job = Job(0)
-    job.follow(0, failing(range(40, LENGTH), 0.8))
-    job.correct(60, failing(range(36), 0.95))
+def test_in_a_long_gap_a_correction_repairs_only_as_far_back_as_the_drift():
+    job, tracker = Job(0, length=250), Scripted()
+    job.follow(0, failing(range(200, 250), 0.8), stop_after=220)
+    job.correct(220, tracker)
+    assert tracker.looks == [*range(219, 199 - REJOINED_FRAMES, -1), *range(221, 250)]
     assert job.unlabelled() == job.wrong() == []
 
 
-def test_a_repair_that_strays_and_comes_back_leaves_the_surer_old_boxes():
-    job = Job(0)
-    job.follow(0, failing(range(40, LENGTH), 0.8))
-    job.correct(60, failing(range(20, 36), 0.5))
-    assert job.unlabelled() == job.wrong() == []
+def test_a_correction_gives_no_boxes_where_the_object_was_out_of_the_picture():
+    job, at_edge = Job(0), Box(359, 60, 40, 30)
+    tracker = Scripted(lambda f: (at_edge._replace(x=min(50 + 9 * f, 359)), 0.99 * (f < 40)))
+    job.follow(0, tracker)
+    job.project.edit("Draw", edits.draw(job.track, 60, at_edge, LENGTH))
+    job.run(plan_repairs(job.track), tracker)
+    assert job.unlabelled() == [*range(40, 60), *range(61, LENGTH)]
+
+
+@pytest.mark.parametrize(
+    ("reach", "step", "tracked"),
+    [
+        (Reach(5), 1, [*range(21, 26)]),
+        (Reach(15), 1, [*range(21, 30), *range(31, 36)]),
+        (Reach(to_keyframe=True), 1, [*range(21, 30)]),
+        (Reach(to_keyframe=True), -1, [*range(19, 10, -1)]),
+        (Reach(500), -1, [*range(19, 10, -1), *range(9, -1, -1)]),
+    ],
+)
+def test_a_run_goes_as_far_as_asked(reach, step, tracked):
+    assert [s.frame for s in Job(10, 20, 30).follow(20, step=step, reach=reach)] == tracked
+
+
+def test_tracking_passes_over_checked_boxes_and_goes_on_from_them():
+    job, tracker = Job(0), Scripted()
+    job.follow(0)
+    job.project.edit("Check", edits.check(job.track, range(10, 20)))
+    job.follow(0, tracker)
+    assert (tracker.looks, tracker.moves) == ([*range(1, 10), *range(20, LENGTH)], [19])
 
 
 def test_an_occlusion_that_defeats_both_passes_is_interpolated():

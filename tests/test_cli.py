@@ -37,7 +37,7 @@ def test_track_stops_where_the_object_is_lost_and_says_so(boxtrail, clip, tmp_pa
     boxes = import_boxes(tmp_path / "out.ann", FORMATS["alov"], open_video(clip))
     assert (status, list(boxes)) == (0, list(range(12)))
     assert all(iou(box, true_box(frame)) > 0.75 for frame, box in boxes.items())
-    assert "The score stayed low at frame 12" in said
+    assert "The tracker lost the object at frame 12" in said
     assert "Left out: frames 12–" in said
 
 

@@ -7,6 +7,7 @@ from boxtrail.errors import BoxtrailError
 from boxtrail.geometry import Box
 
 if TYPE_CHECKING:
+    from boxtrail.assist.unattended import fill_gaps
     from boxtrail.tracking.interface import Example, Result, Tracker
     from boxtrail.tracking.registry import create_tracker
     from boxtrail.video import Video, open_video
@@ -19,6 +20,7 @@ __all__ = [
     "Tracker",
     "Video",
     "create_tracker",
+    "fill_gaps",
     "open_video",
 ]
 
@@ -27,6 +29,7 @@ _HOMES = {
     "Result": "tracking.interface",
     "Tracker": "tracking.interface",
     "create_tracker": "tracking.registry",
+    "fill_gaps": "assist.unattended",
     "Video": "video",
     "open_video": "video",
 }

@@ -44,9 +44,11 @@ def replacing(path: Path) -> Iterator[Path]:
         ) from error
 
 
-def write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    """CSV with a column for each name in any row."""
-    names = list({name: None for row in rows for name in row})
+def write_table(
+    path: Path, rows: Sequence[Mapping[str, object]], names: Sequence[str] = ()
+) -> None:
+    """CSV with these columns, or else one for each name in any row."""
+    names = names or list({name: None for row in rows for name in row})
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
         table.writerow(map(_cell, names))

@@ -8,6 +8,7 @@ import typer
 
 from boxtrail.errors import BoxtrailError
 from boxtrail_app.cli.evaluate import evaluate
+from boxtrail_app.cli.fill import fill
 from boxtrail_app.cli.track import track
 from boxtrail_app.cli.train import train
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("track")(track)
+app.command("fill")(fill)
 app.command("eval")(evaluate)
 app.command("train")(train)
 
@@ -25,7 +27,7 @@ app.command("train")(train)
 @app.command("open")
 def open_window(
     path: Annotated[
-        Path | None, typer.Argument(help="A video, a folder of images or a .boxtrail project.")
+        Path | None, typer.Argument(help="A video, a folder of images, a project or a review list.")
     ] = None,
 ) -> None:
     """Open the window."""

@@ -18,7 +18,7 @@ from boxtrail.evaluation.running import run_clip
 from boxtrail.files import refuse_inputs
 from boxtrail.tracking.registry import Choice
 from boxtrail_app.cli.choosing import choosing
-from boxtrail_app.cli.terminal import bar, check_videos, say
+from boxtrail_app.cli.terminal import bar, check_videos, load, say
 
 
 @choosing()
@@ -89,8 +89,7 @@ def _run(
     choice: Choice, clips: Sequence[Clip], rules: Protocol, output: Path | None
 ) -> Iterator[Outcome]:
     check_videos(clips)
-    with bar("Downloading the weights") as progress:
-        tracker = choice.load(progress)
+    tracker = load(choice)
     if output:
         _make_folder(output / "results", force=True)
     done, total = 0, sum(clip.length for clip in clips)

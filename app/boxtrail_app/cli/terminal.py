@@ -9,6 +9,8 @@ from pathlib import Path
 from boxtrail.clips import Clip
 from boxtrail.errors import BoxtrailError
 from boxtrail.files import refuse_inputs
+from boxtrail.tracking.interface import Tracker
+from boxtrail.tracking.registry import Choice
 from boxtrail.video.base import Progress
 
 
@@ -29,6 +31,11 @@ def bar(title: str) -> Iterator[Progress]:
     task = bars.add_task(title, total=1, visible=False)
     with bars:
         yield lambda share: bars.update(task, completed=share, visible=True)
+
+
+def load(choice: Choice) -> Tracker:
+    with bar("Downloading the weights") as progress:
+        return choice.load(progress)
 
 
 def check_output(output: Path, inputs: Iterable[Path], force: bool) -> None:

@@ -1,12 +1,13 @@
 """Running a tracker only to look at it: a past run again, or another tracker beside it."""
 
 import json
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+from boxtrail.assist.follow import Results
 from boxtrail.assist.plan import Leg, Plan
 from boxtrail.assist.runner import Runner
 from boxtrail.assist.trace import KEPT_INSIGHTS
@@ -15,18 +16,17 @@ from boxtrail.errors import BoxtrailError
 from boxtrail.tracking.interface import Result, Tracker
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.settings import restored
-from boxtrail.video import Picture, Video
+from boxtrail.video import Video
 from boxtrail.video.base import Progress
 
 MAX_COMPARED = 3000
-Results = Generator[tuple[int, Picture, Result]]
 
 
 def record(number: int, plan: Plan, choice: Choice, tracker: Tracker) -> Run:
     files = {"weights": choice.weights, "heads": choice.heads}
     places = {role: str(file.absolute()) for role, file in files.items() if file}
     settings = json.dumps({**asdict(choice.settings), "preset": choice.preset, "files": places})
-    legs = tuple(Course(leg.origin, leg.box, leg.frames) for leg in plan.legs)
+    legs = tuple(Course(leg.origin, leg.box, leg.frames, leg.far) for leg in plan.legs)
     return Run(number, choice.name, settings, choice.seed, tracker.weights, plan.keyframes, legs)
 
 
@@ -64,17 +64,22 @@ class Trial:
     plan: Plan
     weights: str | None = None
     """Those that a past run had."""
+    far_half: bool = False
+    """A filled gap is replayed a half at a time, each by the pass from its own end."""
 
     @classmethod
     def replaying(cls, run: Run, frame: int, now: Choice) -> Self:
         """A run's legs do not affect each other, so only the one with this frame is needed."""
         if not (leg := run.leg_with(frame)):
             raise BoxtrailError(f"Run {run.id} did not track frame {frame}.")
-        return cls(recorded_choice(run, now), Plan(run.keyframes, (Leg(*leg[:3]),)), run.weights)
+        plan = Plan(run.keyframes, (Leg(*leg),))
+        far_half = bool(leg.far) and frame not in plan.legs[0].near_half
+        return cls(recorded_choice(run, now), plan, run.weights, far_half)
 
     @property
     def frames(self) -> range:
-        return self.plan.legs[0].frames
+        [leg] = self.plan.legs
+        return (leg.turned() if self.far_half else leg).near_half if leg.far else leg.frames
 
     @classmethod
     def from_keyframe(cls, track: Track, frame: int, length: int, choice: Choice) -> Self:
@@ -91,7 +96,7 @@ class Trial:
         if self.weights not in (None, tracker.weights):
             raise BoxtrailError("This run was made with other weights. Load those to replay it.")
         runner.teach(tracker, self.plan)
-        yield from runner.walk(tracker, self.plan, self.plan.legs[0])
+        yield from runner.walk(tracker, self.plan, self.plan.legs[0], self.far_half)
 
 
 class Replayer:

@@ -31,7 +31,7 @@ def find_clips(
     for place in places:
         if not place.exists():
             raise BoxtrailError(f"There is no {place}. Check the path.")
-        for folder, files in _folders(place, skipped - {place.resolve(), place.resolve().parent}):
+        for folder, files in folders_in(place, skipped - {place.resolve(), place.resolve().parent}):
             for name, path in files.items():
                 suffix = path.suffix.lower()
                 if suffix in VIDEO_SUFFIXES:
@@ -49,7 +49,9 @@ def find_clips(
                     sparse.append(path)
             if any(path.suffix.lower() in IMAGE_SUFFIXES for path in files.values()):
                 videos[folder.name.lower()].append(folder)
-    clips += [layouts.alov_clip(path, _nearest(path, videos[path.stem.lower()])) for path in sparse]
+    clips += [
+        layouts.alov_clip(path, nearest_video(path, videos[path.stem.lower()])) for path in sparse
+    ]
     once = {(clip.labels.resolve(), clip.name): clip for clip in clips if clip.truth}
     if not once:
         raise BoxtrailError(
@@ -59,7 +61,7 @@ def find_clips(
     return _named_apart(list(once.values()))
 
 
-def _folders(place: Path, seen: set[Path]) -> Iterator[tuple[Path, layouts.Files]]:
+def folders_in(place: Path, seen: set[Path]) -> Iterator[tuple[Path, layouts.Files]]:
     """A file stands for its own folder alone."""
     folder = place.parent if place.is_file() else place
     if folder.resolve() in seen:
@@ -72,10 +74,10 @@ def _folders(place: Path, seen: set[Path]) -> Iterator[tuple[Path, layouts.Files
     yield folder, {entry.name.lower(): Path(entry) for entry in entries}
     for entry in entries:
         if entry.is_dir() and folder == place:
-            yield from _folders(Path(entry), seen)
+            yield from folders_in(Path(entry), seen)
 
 
-def _nearest(labels: Path, videos: list[Path]) -> Path | None:
+def nearest_video(labels: Path, videos: list[Path]) -> Path | None:
     """Of the videos with the labels' name, the one that shares most of their path."""
     shared = {video: len(set(video.parts) & set(labels.parts)) for video in videos}
     best = [video for video, count in shared.items() if count == max(shared.values())]

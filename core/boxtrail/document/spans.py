@@ -16,6 +16,12 @@ def ascending(span: range) -> range:
     return span[:: span.step]
 
 
+def overlap(span: range, other: range) -> range:
+    """The frames of `span` that `other` has too, in the order of `span`."""
+    one, other = ascending(span), ascending(other)
+    return range(max(one.start, other.start), min(one.stop, other.stop))[:: span.step]
+
+
 def without(spans: Iterable[range], cut: range) -> Iterator[range]:
     """What is left of each span, still in its own direction."""
     cut = ascending(cut)

@@ -28,7 +28,7 @@ def read(rows: Sequence[Row], length: int) -> Iterator[tuple[Row, int, Box]]:
         )
 
 
-def write(boxes: Mapping[int, Box], length: int) -> Iterator[str]:
+def write(boxes: Mapping[int, Box], length: int) -> Iterator[tuple[int, str]]:
     for frame, box in sorted(boxes.items()):
         corners = box.right, box.y, box.x, box.y, box.x, box.bottom, box.right, box.bottom
-        yield " ".join([str(frame + 1), *(number_text(value + 1) for value in corners)])
+        yield frame, " ".join([str(frame + 1), *(number_text(value + 1) for value in corners)])

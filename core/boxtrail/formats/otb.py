@@ -20,6 +20,6 @@ def read(rows: Sequence[Row], length: int) -> Iterator[tuple[Row, int, Box]]:
             yield row, frame, Box(x - 1, y - 1, w, h)
 
 
-def write(boxes: Mapping[int, Box], length: int) -> Iterator[str]:
-    for box in map(boxes.get, range(length)):
-        yield region_text(Region(box), first_pixel=1)
+def write(boxes: Mapping[int, Box], length: int) -> Iterator[tuple[int, str]]:
+    for frame in range(length):
+        yield frame, region_text(Region(boxes.get(frame)), first_pixel=1)

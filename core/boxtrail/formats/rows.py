@@ -1,7 +1,7 @@
 """Rows of numbers, as programs write them and as people and spreadsheets save them again."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class Row(NamedTuple):
     file: str
     line: int
     values: list[float]
+    fields: Sequence[str] = ()  # the values as they were written
 
     def error(self, message: str) -> FormatError:
         return FormatError(f"{self.file}, line {self.line}: {message}")
@@ -44,7 +45,7 @@ def read_rows(path: Path, columns: int | Container[int]) -> list[Row]:
             raise Row(name, line, []).error(f"'{broken[0]}' is not a number.")
         fields = _fields(text.partition("#")[0], allowed)
         numbers = [_number(field) for field in fields]
-        row = Row(name, line, [value for value in numbers if value is not None])
+        row = Row(name, line, [value for value in numbers if value is not None], fields)
         if not fields or (not rows and 2 * len(row.values) <= len(fields)):
             continue
         if None in numbers:
@@ -96,8 +97,12 @@ def _fields(text: str, columns: Container[int]) -> list[str]:
     return [field for part in fields for field in part.split(",") if field]
 
 
+def plain(field: str) -> str:
+    return field.replace(",", ".").replace("−", "-")
+
+
 def _number(field: str) -> float | None:
     try:
-        return float(field.replace(",", ".").replace("−", "-"))
+        return float(plain(field))
     except ValueError:
         return None

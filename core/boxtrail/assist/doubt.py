@@ -1,0 +1,42 @@
+"""Doubt: the chance that a machine box overlaps the object by less than half.
+
+Each kind of box has a logistic model of a few signs. benchmarks/calibrate.py fits the weights.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from functools import cache
+
+from boxtrail.tracking.interface import Result
+from boxtrail_resources import DOUBT
+
+LOST = 0.5
+"""In plain tracking, the object is lost at a higher doubt."""
+Signs = Mapping[str, float]
+"""What is known about a box, by name."""
+
+
+@cache
+def models() -> dict[str, Signs]:
+    """Each sign's weight, and a `bias`."""
+    return dict(json.loads(DOUBT.read_text(encoding="utf-8")))
+
+
+def logit(chance: float) -> float:
+    return math.log((chance + 1e-4) / (1 - chance + 1e-4))
+
+
+def doubt_from(model: str, signs: Signs) -> float:
+    weights = models()[model]
+    total = weights["bias"] + sum(weights[name] * value for name, value in signs.items())
+    return 0.5 + 0.5 * math.tanh(total / 2)
+
+
+def signs_of(result: Result) -> Signs:
+    """What one pass knows of its own box."""
+    return {
+        "score": logit(result.confidence),
+        "branch_spread": max(result.branch_scores) - min(result.branch_scores),
+        "likeness": math.log(result.likeness),
+    }

@@ -1,0 +1,66 @@
+"""Turning noisy sightings into a path that meets both ends of a gap.
+
+What is smoothed is the departure from the straight line, which is 0 at both ends.
+"""
+
+from collections.abc import Sequence
+from itertools import compress
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxtrail.assist.line import straight_line
+from boxtrail.assist.plan import Leg
+from boxtrail.geometry import Box, iou
+
+Array = NDArray[np.float64]
+SIZE_STIFFNESS, SIZE_TRUST = 12.0, 0.8
+CENTRE_STIFFNESS, CALM = 1e-5, 0.003
+"""Centres are smoothed by CENTRE_STIFFNESS / (mean squared acceleration + CALM)², in box sides:
+a shaking camera is no noise."""
+STRAIGHT_IOU = 0.9, 0.75
+"""A path with this mean and this least overlap with the line differs from it by noise alone."""
+
+
+def _coordinates(boxes: Sequence[Box]) -> Array:
+    """[N, 4]: centres and log sizes."""
+    values = np.array(boxes, float)
+    return np.hstack([values[:, :2] + values[:, 2:] / 2, np.log(values[:, 2:])])
+
+
+def _filtered(values: Array, slope: float, bend: Array | float) -> Array:
+    """Least squares with these penalties on each column's slope and bends, and 0 at both ends.
+
+    Mirrored with its sign changed, a column is a sum of sines, and each is damped by itself.
+    """
+    odd = np.vstack([values, -values[-2:0:-1]])
+    rates = 2 - 2 * np.cos(2 * np.pi * np.fft.rfftfreq(len(odd)))[:, None]
+    damped = np.fft.rfft(odd, axis=0) / (1 + slope * rates + bend * rates**2)
+    return np.fft.irfft(damped, len(odd), axis=0)[: len(values)]
+
+
+def smoothed(leg: Leg, sightings: Sequence[Box | None]) -> list[Box]:
+    """Frames with no sighting are spanned by the shortest way."""
+    assert leg.far
+    straight = _coordinates([leg.box, *straight_line(leg), leg.far])
+    seen = {at: box for at, box in enumerate([leg.box, *sightings, leg.far]) if box}
+    known = _coordinates(list(seen.values())) - straight[list(seen)]
+    away = np.transpose([np.interp(range(len(straight)), list(seen), axis) for axis in known.T])
+    sides = np.exp(straight[:, 2:])
+    shifts = away[:, :2] / sides
+    roughness = (np.diff(shifts, 2, axis=0) ** 2).clip(max=1).mean(0)
+    shifts = _filtered(shifts, 0, CENTRE_STIFFNESS / (roughness + CALM) ** 2)
+    growths = _filtered(away[:, 2:], SIZE_STIFFNESS, 0) * SIZE_TRUST
+    path = np.hstack([straight[:, :2] + shifts * sides, sides * np.exp(growths)])
+    return [Box.from_centre(*row) for row in path[1:-1].tolist()]
+
+
+def straightened(leg: Leg, path: list[Box], sure: Sequence[bool]) -> list[Box]:
+    """The straight line if the path keeps to it wherever it is sure, and else the path."""
+    line, (mean, least) = straight_line(leg), STRAIGHT_IOU
+    for judged in ([True] * len(path), sure):
+        overlaps = list(compress(map(iou, path, line), judged))
+        if 3 * len(overlaps) >= len(path) and fmean(overlaps) >= mean and min(overlaps) >= least:
+            return line
+    return path

@@ -1,0 +1,1 @@
+"""Filling gaps from files to files: one video, or a whole data set."""
