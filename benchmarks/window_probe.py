@@ -49,7 +49,7 @@ window.open(Path(video))
 note("open", wait(lambda: window.workspace))
 session, box = window.session, Box(*map(float, numbers.split(",")))
 runs = session.runs
-window.dock.setVisible(bool(inspector))
+window.docks.inspector.setVisible(bool(inspector))
 note("load the model", wait(lambda: runs.device))
 session.draw(box)
 window.controls.actions["track"].trigger()
@@ -75,10 +75,10 @@ note("correction", wait(lambda: not runs.request))
 figures["memory after it, MB"] = process.memory_info().rss / 1e6
 assert window.workspace
 inspection = window.workspace.inspector.inspection
-window.dock.hide()
+window.docks.inspector.hide()
 session.playhead.seek(100)
 wait(lambda: session.playhead.frame == 100)
-window.dock.show()
+window.docks.inspector.show()
 note("inspect frame 100", wait(lambda: inspection.insight))
 window.close()
 print(json.dumps(figures))

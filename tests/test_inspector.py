@@ -230,7 +230,7 @@ def test_the_inspector_keeps_up_with_a_user_who_does_anything(user, qtbot):
         else:
             user.press(dice.choice(keys))
         qtbot.wait(dice.choice([0, 10, 150]))
-    user.window.dock.show()
+    user.window.docks.inspector.show()
     user.session.draw(true_box(user.session.playhead.frame))
     user.wait_for_run()
     run = next(iter(user.session.project.runs.values()))

@@ -251,7 +251,7 @@ def test_a_pause_says_why_and_outside_clears_the_guesses(user, tracker):
     user.draw(STILL)
     user.press("T")
     user.wait_for_run()
-    assert "The score stayed low at frame 31" in user.notice
+    assert "The tracker lost the object at frame 31" in user.notice
     assert user.session.playhead.frame == 31
     user.press("O")
     assert (max(user.track.entries), user.session.entry, user.notice) == (31, None, "")

@@ -11,6 +11,7 @@ from scripted import Scripted
 from user import User
 
 KEYS = "T T T Shift+T Esc Space F D V C E R K O Del Shift+Del Ctrl+Z Ctrl+Y Home End + - N"
+KEYS += " G G Shift+G L Shift+L ] [ Return Return Shift+Return W"
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -31,9 +32,9 @@ def test_the_file_stays_true_and_no_run_changes_a_keyframe(qtbot, demo, monkeypa
                 user.drag((x, y), (x + choose.uniform(20, 90), y + choose.uniform(20, 90)))
             else:
                 user.press(choose.choice(KEYS.split()))
-            marks = {frame: track.entries[frame] for frame in track.marks}
+            marks = {frame: track.entries[frame] for frame in track.anchors}
             qtbot.wait(choose.choice([1, 5, 70]))
-            assert {frame: track.entries[frame] for frame in track.marks} == marks
+            assert {frame: track.entries[frame] for frame in track.anchors} == marks
             assert "went wrong" not in user.notice
         user.wait_for_run()
         assert project.store.tracks()[1] == track

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from boxtrail_app.window import dialogs
+from boxtrail.assist.plan import Reach
+from boxtrail_app.window import dialogs, filling
 from boxtrail_app.window.opening import demo_path
 from boxtrail_app.window.session import Session
 
@@ -37,7 +38,7 @@ def _step(text: str, keys: str, frames: int, icon: str = "") -> Action:
 # fmt: off
 MENUS: dict[str, dict[str, Action]] = {
     "&File": {
-        "open": Action("Open video…", lambda w: dialogs.ask_video(w, w.open),
+        "open": Action("Open video or review list…", lambda w: dialogs.ask_video(w, w.open),
                        "Ctrl+O", "folder-open-outline", "Open", when=None),
         "open_folder": Action("Open image folder…",
                               lambda w: dialogs.ask_folder(w, "Open a folder of images", w.open),
@@ -70,7 +71,20 @@ MENUS: dict[str, dict[str, Action]] = {
         "track": Action("Track forward", lambda w: w.session.follow(1),
                         "T", "arrow-right-bold-box-outline", "Track"),
         "track_back": Action("Track backward", lambda w: w.session.follow(-1),
-                             "Shift+T", "arrow-left-bold-box-outline", "Track back", _idle),
+                             "Shift+T", "arrow-left-bold-box-outline", when=_idle),
+        "to_end": Action("Runs go to the end", lambda w: w.set_reach(Reach()), when=None),
+        "to_keyframe": Action("Runs go to the next keyframe",
+                              lambda w: w.set_reach(Reach(to_keyframe=True)), when=None),
+        "to_count": Action("Runs go a number of frames…",
+                           lambda w: dialogs.ask_reach(w, w.reach, w.set_reach), when=None),
+        "fill": Action("Fill this gap, or all empty ones", lambda w: w.fill(everything=False),
+                       "G", "arrow-collapse-horizontal", "Fill"),
+        "fill_all": Action("Fill all gaps anew", lambda w: w.fill(everything=True), "Shift+G"),
+        "line": Action("Interpolate this gap, or all empty ones",
+                       lambda w: filling.fill_straight(w.session, everything=False),
+                       "L", "vector-line"),
+        "line_all": Action("Interpolate all gaps anew",
+                           lambda w: filling.fill_straight(w.session, everything=True), "Shift+L"),
         "stop": Action("Stop", lambda w: w.stop(), "Esc", "stop-circle-outline", "Stop",
                        when=None),
         "settings": Action("Advanced settings…", lambda w: w.ask_settings(), "Ctrl+,",
@@ -80,6 +94,19 @@ MENUS: dict[str, dict[str, Action]] = {
         "weights": Action("Weights folder…",
                           lambda w: dialogs.ask_folder(w, "The weights' folder", w.use_weights),
                           when=None),
+    },
+    "&Review": {
+        "previous_doubt": Action("Previous doubtful stretch", lambda w: w.step_review(-1),
+                                 "[", "arrow-up"),
+        "next_doubt": Action("Next doubtful stretch", lambda w: w.step_review(1),
+                             "]", "arrow-down"),
+        "accept": Action("Accept this stretch as checked", lambda w: filling.accept(w.session),
+                         "Return Enter", "check", "Accept"),
+        "reopen": Action("Uncheck this stretch", lambda w: filling.reopen(w.session),
+                         "Shift+Return Shift+Enter"),
+        "review": Action("Frames to check", lambda w: w.docks.toggle(w.docks.review),
+                         "W", "format-list-checks"),
+        "sheet": Action("Contact sheet", lambda w: w.views.show_sheet(), "M", "view-grid-outline"),
     },
     "&Go": {
         "play": Action("Play or pause", lambda w: w.session.playhead.toggle_playing(),
@@ -100,17 +127,19 @@ MENUS: dict[str, dict[str, Action]] = {
         "zoom_in": Action("Zoom in", lambda w: w.canvas.zoom(1.5), "+ =", repeats=True),
         "zoom_out": Action("Zoom out", lambda w: w.canvas.zoom(1 / 1.5), "-", repeats=True),
         "fit": Action("Fit the picture", lambda w: w.canvas.fit(), "0", "fit-to-screen-outline"),
-        "inspector": Action("Branch inspector", lambda w: w.dock.setVisible(w.dock.isHidden()),
+        "inspector": Action("Branch inspector", lambda w: w.docks.toggle(w.docks.inspector),
                             "I", "source-branch"),
-        "compare": Action("Compare two runs…", lambda w: w.compare(), icon="compare"),
+        "compare": Action("Compare two runs…", lambda w: w.views.compare(), icon="compare"),
     },
 }
 # fmt: on
 ACTIONS = {name: action for menu in MENUS.values() for name, action in menu.items()}
+SECTIONS = {"to_end", "fill", "stop", "settings", "review"}
+"""A line goes above each of these in its menu."""
 TOOLBAR = (
     ("open", "undo", "redo"),
     ("draw", "outside"),
-    ("picker", "settings", "track_back", "track", "stop"),
+    ("picker", "settings", "track_back", "track", "fill", "stop"),
     ("previous_key", "previous", "play", "next", "next_key"),
-    ("fit", "inspector", "export"),
+    ("fit", "review", "inspector", "export"),
 )

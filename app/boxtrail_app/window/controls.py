@@ -8,8 +8,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QComboBox, QToolBar, QToolButton
 
+from boxtrail.assist.plan import Reach
 from boxtrail_app.window import theme
-from boxtrail_app.window.actions import ACTIONS, MENUS, TOOLBAR, Action
+from boxtrail_app.window.actions import ACTIONS, MENUS, SECTIONS, TOOLBAR, Action
 from boxtrail_app.window.choices import Choices
 
 if TYPE_CHECKING:
@@ -20,15 +21,24 @@ def _icon(name: str) -> QIcon:
     return QIcon(qtawesome.icon(f"mdi6.{name}", color=theme.TEXT, color_disabled=theme.DISABLED))
 
 
+def _word(button: QToolButton, name: str) -> None:
+    if ACTIONS[name].button:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+
 class Controls:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
         self.actions = {name: self._action(action) for name, action in ACTIONS.items()}
-        for name in ("draw", "inspector"):
+        for name in ("draw", "inspector", "review", "to_end", "to_keyframe", "to_count"):
             self.actions[name].setCheckable(True)
         self._playing = False
         for title, menu in MENUS.items():
-            window.menuBar().addMenu(title).addActions([self.actions[name] for name in menu])
+            made = window.menuBar().addMenu(title)
+            for name in menu:
+                if name in SECTIONS:
+                    made.addSeparator()
+                made.addAction(self.actions[name])
         self.picker = QComboBox()
         self.picker.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -50,6 +60,21 @@ class Controls:
             self.picker.addItem(choice.title, name)
         self.picker.setCurrentIndex(self.picker.findData(choices.current.name))
         self.picker.setToolTip(f"<p>The tracker: {html.escape(choices.current.title)}</p>")
+
+    def show_reach(self, reach: Reach) -> None:
+        chosen = "to_keyframe" if reach.to_keyframe else "to_count" if reach.frames else "to_end"
+        for name in ("to_end", "to_keyframe", "to_count"):
+            self.actions[name].setChecked(name == chosen)
+        words = {"to_keyframe": " to key", "to_count": f" {reach.frames}", "to_end": ""}
+        self.actions["track"].setIconText(ACTIONS["track"].button + words[chosen])
+
+    def tool(self, name: str) -> QToolButton:
+        button = QToolButton()
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setIconSize(self._toolbar.iconSize())
+        button.setDefaultAction(self.actions[name])
+        _word(button, name)
+        return button
 
     def refresh(self) -> None:
         workspace = self._window.workspace
@@ -87,5 +112,5 @@ class Controls:
             return
         self._toolbar.addAction(self.actions[name])
         button = self._toolbar.widgetForAction(self.actions[name])
-        if ACTIONS[name].button and isinstance(button, QToolButton):
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        if isinstance(button, QToolButton):
+            _word(button, name)

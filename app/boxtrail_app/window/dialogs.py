@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from boxtrail.document.locate import SUFFIX
+from boxtrail.assist.plan import Reach
+from boxtrail.document.locate import SUFFIX, is_project
 from boxtrail.formats import FORMATS, Format, format_by_suffix
 from boxtrail.video.base import VIDEO_SUFFIXES
 from boxtrail_app.window.session import Session
@@ -25,9 +26,11 @@ def _file_dialog(
 
 
 def ask_video(parent: QWidget, then: Callable[[Path], None]) -> None:
-    dialog = _file_dialog(parent, "Open a video or a project", Mode.ExistingFile, then)
-    patterns = " ".join(f"*{suffix}" for suffix in (*sorted(VIDEO_SUFFIXES), SUFFIX))
-    dialog.setNameFilters([f"Videos and projects ({patterns})", "All files (*)"])
+    dialog = _file_dialog(
+        parent, "Open a video, a project or a review list", Mode.ExistingFile, then
+    )
+    patterns = " ".join(f"*{suffix}" for suffix in (*sorted(VIDEO_SUFFIXES), SUFFIX, ".csv"))
+    dialog.setNameFilters([f"Videos, projects and review lists ({patterns})", "All files (*)"])
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.open()
 
@@ -39,6 +42,18 @@ def ask_folder(parent: QWidget, title: str, then: Callable[[Path], None]) -> Non
 def ask_weights(parent: QWidget, then: Callable[[Path], None]) -> None:
     dialog = _file_dialog(parent, "Load trained heads or a backbone", Mode.ExistingFile, then)
     dialog.setNameFilters(["Weights (*.safetensors *.pth *.pt *.mat)", "All files (*)"])
+    dialog.open()
+
+
+def ask_reach(parent: QWidget, now: Reach, then: Callable[[Reach], None]) -> None:
+    dialog = QInputDialog(parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle("Length of a run")
+    dialog.setLabelText("T and Shift+T stop after this many frames:")
+    dialog.setIntRange(1, 10**7)
+    dialog.setIntValue(now.frames or 30)
+    dialog.intValueSelected.connect(lambda frames: then(Reach(frames)))
+    dialog.rejected.connect(lambda: then(now))
     dialog.open()
 
 
@@ -74,7 +89,9 @@ def _annotation_dialog(
 
 def ask_export(parent: QWidget, session: Session) -> None:
     dialog = _annotation_dialog(parent, session, "Export", Mode.AnyFile, session.export_file)
-    offer = session.video.path.with_suffix(FORMATS["alov"].suffix)
+    # A data set's filled boxes lie beside their projects, and its own files are not to be replaced.
+    own = is_project(session.path) and session.path.with_suffix("") != session.video.path
+    offer = (session.path if own else session.video.path).with_suffix(FORMATS["alov"].suffix)
     _open_for_saving(dialog, offer, {name: form.suffix for name, form in FILTERS.items()})
 
 

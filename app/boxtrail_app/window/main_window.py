@@ -1,23 +1,28 @@
 """The main window: a welcome page or one open video."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
+from boxtrail.assist.plan import TO_THE_END, Reach
+from boxtrail.batch.review_list import list_at
 from boxtrail.errors import BoxtrailError
 from boxtrail.formats import format_by_suffix
 from boxtrail.video.base import IMAGE_SUFFIXES
-from boxtrail_app.window import dialogs
+from boxtrail_app.window import dialogs, filling
 from boxtrail_app.window.banner import Banner, Tone
 from boxtrail_app.window.choices import Choices
 from boxtrail_app.window.controls import Controls
+from boxtrail_app.window.docks import Docks
 from boxtrail_app.window.opening import Opened, open_work
 from boxtrail_app.window.preferences import Preferences
+from boxtrail_app.window.review.tour import Listing, Tour, read_listing
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.settings_dialog import SettingsDialog
 from boxtrail_app.window.status import StatusLine
@@ -28,6 +33,8 @@ if TYPE_CHECKING:
     from boxtrail_app.window.canvas import Canvas
     from boxtrail_app.window.workspace import Workspace
 
+News = float | Opened | Listing
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -36,12 +43,13 @@ class MainWindow(QMainWindow):
         self._preferences = Preferences()
         self.choices = Choices(self._preferences, self)
         self.choices.changed.connect(self._chosen)
-        self.dock: QDockWidget = QDockWidget("Branch inspector", self)
-        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+        self.tour = Tour(self)
+        self.tour.leaving.connect(self.open)
         self._opener = Worker(self)
         self.controls = Controls(self)
         self.controls.list_trackers(self.choices)
-        self.dock.visibilityChanged.connect(self.controls.actions["inspector"].setChecked)
+        self.docks: Docks = Docks(self, self.controls, self.tour)
+        self.set_reach(TO_THE_END)
         self.welcome = Welcome([self.controls.actions[n] for n in ("open", "open_folder", "demo")])
         self.welcome.chosen.connect(self.open)
         self._pages = QStackedWidget()
@@ -54,16 +62,19 @@ class MainWindow(QMainWindow):
         self.close_video()
 
     @property
-    def session(self) -> Session:
+    def views(self) -> "Workspace":
         assert self.workspace, "only actions that need a video use it"
-        return self.workspace.session
+        return self.workspace
+
+    @property
+    def session(self) -> Session:
+        return self.views.session
 
     @property
     def canvas(self) -> "Canvas":
-        assert self.workspace, "only actions that need a video use it"
-        return self.workspace.canvas
+        return self.views.canvas
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, frame: int = 0) -> None:
         """What is open stays until the new video has loaded."""
         path = Path(os.path.abspath(path))
         if form := format_by_suffix(path):
@@ -72,12 +83,14 @@ class MainWindow(QMainWindow):
             else:
                 self.banner.tell(f"Open the video first, then import {path.name}.", Tone.WARNING)
             return
+        if listing := list_at(path):
+            self.close_video()  # Its project may be on the list, and is locked while open.
+            self._load(path, partial(read_listing, listing))
+            return
         path = path.parent if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file() else path
         if self.workspace and path in (self.session.video.path, self.session.project.path):
             return
-        self.banner.hide()
-        self._opener.submit(partial(open_work, path), partial(self._opening, path), self._opened)
-        self._opening(path, 0.0)
+        self._load(path, partial(open_work, path, frame))
 
     def close_video(self) -> None:
         if workspace := self.workspace:
@@ -86,7 +99,9 @@ class MainWindow(QMainWindow):
                 dialog.close()
             workspace.close_session()
             self._pages.removeWidget(workspace)
-        self.dock.hide()
+        self.tour.attend(None)
+        self.docks.inspector.hide()
+        self.docks.review.hide()
         self.banner.hide()
         self.welcome.list_recent(self._preferences.recent())
         self.setWindowTitle("Boxtrail")
@@ -110,9 +125,21 @@ class MainWindow(QMainWindow):
     def ask_settings(self) -> None:
         SettingsDialog(self, self.choices.current, self.choices.choose).open()
 
-    def compare(self) -> None:
-        assert self.workspace, "only actions that need a video use it"
-        self.workspace.compare()
+    def set_reach(self, reach: Reach) -> None:
+        self.reach: Reach = reach
+        self.controls.show_reach(reach)
+        if self.workspace:
+            self.session.reach = reach
+
+    def fill(self, everything: bool) -> None:
+        filling.fill(self.session, everything)
+        if self.session.runs.request and self.docks.inspector.isHidden():
+            self.docks.show(self.docks.review)
+
+    def step_review(self, direction: int) -> None:
+        if not (self.session.playhead.held or self._opener.busy):
+            self.docks.review.show()
+            self.tour.step(direction)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
@@ -132,9 +159,21 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.session.runs.choose(self.choices.current)
 
-    def _opening(self, path: Path, news: float | Opened) -> None:
+    def _load(self, path: Path, work: Callable[[Callable[[News], None]], None]) -> None:
+        self.banner.hide()
+        self._opener.submit(work, partial(self._opening, path), self._opened)
+        self._opening(path, 0.0)
+
+    def _opening(self, path: Path, news: News) -> None:
         if isinstance(news, Opened):
             self._show(news)
+        elif isinstance(news, Listing):
+            self._preferences.add_recent(path)
+            self.tour.start(news)
+            self.docks.show(self.docks.review)
+            if self.tour.items:
+                self.tour.visit(0)
+            self.banner.tell(*news.verdict())
         else:
             self.status.show_work(f"Opening {path.name}… Esc cancels.", news)
 
@@ -147,22 +186,32 @@ class MainWindow(QMainWindow):
         # pyqtgraph and OpenCV are slow to import, and the welcome page does without them.
         from boxtrail_app.window.workspace import Workspace
 
+        left_over = (
+            self.banner.label.text() if self.banner.isVisible() and not self.workspace else ""
+        )
         self.close_video()
         session = Session(opened, self.choices.current, self)
+        session.reach = self.reach
+        self.tour.attend(session)
+        self.docks.review.setVisible(self.tour.spans_clips)
         self.workspace = Workspace(session)
-        self.dock.setWidget(self.workspace.inspector)
+        self.docks.inspector.setWidget(self.workspace.inspector)
         self._pages.addWidget(self.workspace)
         self._pages.setCurrentWidget(self.workspace)
         self.canvas.setFocus()
         self.setWindowTitle(f"{opened.video.path.name} – Boxtrail")
-        self._preferences.add_recent(opened.path)
+        if not self.tour.spans_clips:
+            self._preferences.add_recent(opened.path)
         playhead = session.playhead
-        for signal in (session.edited, session.runs.changed, playhead.shown, playhead.steered):
+        for signal in (session.edited, session.ranked, session.runs.changed, playhead.shown):
             signal.connect(self._refresh)
+        playhead.steered.connect(self._refresh)
+        playhead.shown.connect(self.docks.panel.mark_current)
+        session.attention.connect(self.activateWindow)
         self.canvas.drawing_changed.connect(self._refresh)
         session.runs.refused.connect(self.choices.take_back)
         session.notice.connect(self.banner.tell)
-        self.banner.tell(opened.video.damage or "", Tone.WARNING)
+        self.banner.tell(opened.video.damage or left_over, Tone.WARNING)
         self._chosen()
         self._refresh()
 

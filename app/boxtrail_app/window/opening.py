@@ -15,14 +15,15 @@ class Opened(NamedTuple):
     path: Path  # as it was asked for
     video: Video
     project: Project
-    picture: Picture  # of frame 0
+    frame: int
+    picture: Picture
 
 
 def demo_path() -> Path:
     return data_folder() / "Demo.mp4"
 
 
-def open_work(path: Path, send: Callable[[float | Opened], None]) -> None:
+def open_work(path: Path, frame: int, send: Callable[[float | Opened], None]) -> None:
     """Sends the progress, then the result."""
     try:
         if path == demo_path() and not path.exists():
@@ -31,8 +32,9 @@ def open_work(path: Path, send: Callable[[float | Opened], None]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_demo(path, send)
         video = open_video(video_of(path) if is_project(path) else path, send)
-        fingerprint, picture = video.fingerprint(), video[0]
+        frame = min(frame, len(video) - 1)
+        fingerprint, picture = video.fingerprint(), video[frame]
         file = path if is_project(path) else project_path(video.path, fingerprint, len(video))
     except OSError as error:
         raise ProjectError(f"Cannot use {error.filename or path}: {error.strerror}.") from error
-    send(Opened(path, video, open_project(file, fingerprint), picture))
+    send(Opened(path, video, open_project(file, fingerprint), frame, picture))

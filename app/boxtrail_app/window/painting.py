@@ -6,6 +6,7 @@ import cv2
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from boxtrail.assist.review import DOUBTFUL, open_doubt
 from boxtrail.document.track import Entry, Source, Track
 from boxtrail.geometry import Box
 from boxtrail.video import Picture
@@ -34,6 +35,10 @@ def look_of(entry: Entry, stale: bool) -> tuple[str, str, Qt.PenStyle]:
         return "awaits repair", theme.STALE, Qt.PenStyle.DotLine
     if entry.absent:
         return "lost: not exported", theme.LOST, Qt.PenStyle.DashLine
+    if entry.checked:
+        return "checked", theme.CHECKED, Qt.PenStyle.SolidLine
+    if (doubt := open_doubt(entry)) >= DOUBTFUL:
+        return f"{entry.source}, doubt {doubt:.0%}", theme.DOUBTFUL, Qt.PenStyle.SolidLine
     if entry.source is Source.INTERPOLATED:
         return "interpolated", theme.INTERPOLATED, Qt.PenStyle.SolidLine
     return f"tracked {entry.confidence or 0:.2f}", theme.TRACKED, Qt.PenStyle.SolidLine

@@ -16,11 +16,11 @@ class Playhead(QObject):
     steered = Signal()  # The user took the playhead, or began or ended playing.
     failed = Signal(str)
 
-    def __init__(self, video: Video, picture: Picture, parent: QObject) -> None:
+    def __init__(self, video: Video, frame: int, picture: Picture, parent: QObject) -> None:
         super().__init__(parent)
         self._video, self.length = video, len(video)
-        self.frame, self.picture = 0, picture
-        self.wanted = 0
+        self.frame, self.picture = frame, picture
+        self.wanted = frame
         """Where the playhead is going; `frame` follows once that is decoded."""
         self.held = False
         self._loader = Worker(self)

@@ -47,6 +47,7 @@ class Batch:
 class Outcome:
     ending: Ending
     pause: Pause | None
+    filled: bool  # The user had asked for gaps to be filled.
 
 
 News = float | Loaded | Batch  # A float is the share of the weights that is downloaded.
@@ -87,7 +88,8 @@ def _track(runner: Runner, request: Request, send: Callable[[News], None]) -> No
 
     try:
         with closing(runner.run(request, tracker)) as steps:
-            for frames, step in enumerate(steps, 1):  # noqa: B007
+            for step in steps:
+                frames += step.picture is not None
                 waiting.append(step)
                 now = time.perf_counter()
                 first = first or now
@@ -119,10 +121,16 @@ class Runs(QObject):
         self.batch: Batch | None = None
         self._undo: UndoStep | None = None
         self._left_over: tuple[range, ...] = ()
+        self._done: set[range] = set()
 
     @property
     def has_undo_step(self) -> bool:
         return self._undo is not None
+
+    def unfilled(self) -> set[int]:
+        """The frames that a fill in progress has yet to give."""
+        legs = self.request.plan.legs if self.request and self.request.plan.filling else ()
+        return {frame for leg in legs if leg.frames not in self._done for frame in leg.frames}
 
     def choose(self, choice: Choice) -> None:
         """Load the model ahead of the first run. Only new weights' failure is told at once."""
@@ -145,7 +153,7 @@ class Runs(QObject):
     def start(self, plan: Plan, joining: UndoStep | None = None) -> None:
         """Supersedes a run in progress. Its results join the undo step `joining`."""
         self.request = Request(self._project.new_run_id(), plan, self.choice)
-        self._undo, self.batch = joining, None
+        self._undo, self.batch, self._done = joining, None, set()
         self._worker.submit(partial(_track, self._runner, self.request), self._hear, self._end)
         self.changed.emit()
 
@@ -181,15 +189,18 @@ class Runs(QObject):
             if news.run:
                 self._project.add_run(news.run)
         elif isinstance(news, Batch) and self.request:
-            change = edits.take_results(self._project.track, news.entries, news.done)
-            self._undo = self._project.edit("Track", change, self._undo)
+            if news.entries:
+                change = edits.take_results(self._project.track, news.entries, news.done)
+                name = "Fill gaps" if self.request.plan.filling else "Track"
+                self._undo = self._project.edit(name, change, self._undo)
+                self._done.update(news.done)
             self.batch = news
             self.tracked.emit(self.request.id, news.results)
             self.advanced.emit(news.last)
 
     def _end(self, ending: Ending) -> None:
         pause = self.batch.last.pause if self.batch else None
-        track = self._project.track
+        track, filled = self._project.track, bool(self.request and self.request.plan.filling)
         # Repairs that were interrupted earlier come next, for as long as they make headway.
         if ending == Ending() and not pause and track.stale != self._left_over:
             self._left_over = track.stale
@@ -198,7 +209,7 @@ class Runs(QObject):
                 return
         self._left_over = ()
         self._idle()
-        self.ended.emit(Outcome(ending, pause))
+        self.ended.emit(Outcome(ending, pause, filled))
 
     def _idle(self) -> None:
         self.request, self.download = None, None

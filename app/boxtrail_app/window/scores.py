@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer, Signal
 
-from boxtrail.assist.follow import LOW_CONFIDENCE
+from boxtrail.assist.doubt import LOST
 from boxtrail.document.track import Entry
 from boxtrail_app.window import theme
 from boxtrail_app.window.branches import CLASSIFIER, MEASURES, Line, branch_lines
@@ -32,7 +32,8 @@ class ScorePlot(FramePlot):
         self._page = range(0)
         self._outdated = True
         dashes = pg.mkPen(theme.LOST, style=Qt.PenStyle.DashLine)
-        self.addItem(pg.InfiniteLine(LOW_CONFIDENCE, angle=0, pen=dashes))
+        self.addItem(pg.InfiniteLine(LOST, angle=0, pen=dashes))
+        self.doubt_curve = self.curve(theme.DOUBTFUL, width=2)
         self.curves: dict[Line, pg.PlotCurveItem] = {}
         self.score_curve, self._updates = self.curve(theme.TEXT, width=2), self.curve(theme.DIM)
         self._timer = QTimer(self, singleShot=True)
@@ -67,6 +68,8 @@ class ScorePlot(FramePlot):
         entries = self._session.track.entries
         scored = [(f, e) for f in self._page if (e := entries.get(f)) and e.branch_scores]
         set_points(self.score_curve, [f for f, _ in scored], [e.confidence or 0 for _, e in scored])
+        doubts = {f: e.doubt for f in self._page if (e := entries.get(f)) and e.doubt is not None}
+        set_points(self.doubt_curve, list(doubts), list(doubts.values()))
         points = self._points(scored)
         for line in self.curves.keys() - points.keys():
             self.removeItem(self.curves.pop(line))
@@ -108,7 +111,8 @@ class ScorePlot(FramePlot):
             [
                 ("━━", [theme.TEXT], score if len(set(measured)) == 1 else "Score"),
                 *(("━", colours[:5], group) for group, colours in groups.items()),
-                ("╍╍", [theme.LOST], "Lost below"),
+                ("━━", [theme.DOUBTFUL], "Doubt"),
+                ("╍╍", [theme.LOST], "Lost above this doubt"),
                 ("╹╹╹", [theme.DIM], "Updates"),
             ]
         )

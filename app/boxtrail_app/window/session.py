@@ -5,10 +5,12 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from boxtrail.assist.follow import Step
-from boxtrail.assist.plan import plan_repairs, plan_tracking
+from boxtrail.assist.line import interpolate, was_line
+from boxtrail.assist.plan import TO_THE_END, gaps, plan_repairs, plan_tracking
+from boxtrail.assist.review import Doubts
 from boxtrail.document import edits
 from boxtrail.document.project import UndoStep
 from boxtrail.document.track import Change, Entry, Track
@@ -23,6 +25,7 @@ from boxtrail_app.window.playhead import Playhead
 from boxtrail_app.window.runs import Outcome, Runs
 
 P = ParamSpec("P")
+RANKING_MS = 200
 
 
 def command(
@@ -45,18 +48,25 @@ def command(
 
 class Session(QObject):
     edited = Signal(object)  # a Change
+    ranked = Signal()  # `stretches` is new
+    attention = Signal()  # Another window has moved the playhead for the user to look at.
     notice = Signal(str, object)  # text, or nothing to clear it, and a Tone
 
     def __init__(self, opened: Opened, choice: Choice, parent: QObject) -> None:
         super().__init__(parent)
-        self.path, self.video, self.project, picture = opened
-        self.playhead = Playhead(self.video, picture, self)
+        self.path, self.video, self.project, frame, picture = opened
+        self.playhead = Playhead(self.video, frame, picture, self)
         self.runs = Runs(self.project, self.video.reopen(), choice, self)
         self.following = False
         """The picture goes along with the run, until the user moves the playhead."""
         self._direction = 1
         self._waiting_export: tuple[Path, Format] | None = None
-        self.project.listeners.append(self.edited.emit)
+        self.reach = TO_THE_END
+        self.doubts = Doubts(self.track, len(self.video))
+        self.stretches = self.doubts.stretches()
+        self._ranking = QTimer(self, singleShot=True, interval=RANKING_MS)
+        self._ranking.timeout.connect(self.rank)
+        self.project.listeners.append(self._changed)
         self.playhead.steered.connect(self._let_go)
         for failed in (self.playhead.failed, self.runs.refused):
             failed.connect(lambda text: self.notice.emit(text, Tone.ERROR))
@@ -73,17 +83,31 @@ class Session(QObject):
         frame = self.playhead.frame
         return None if self.track.is_outside(frame) else self.track.entries.get(frame)
 
+    def edit(self, name: str, change: Change) -> UndoStep:
+        """It ends the run in progress."""
+        self.runs.abandon()
+        return self.project.edit(name, change)
+
+    def rank(self) -> None:
+        """Bring `stretches` up to date. After an edit that happens soon by itself."""
+        self._ranking.stop()
+        self.stretches = self.doubts.stretches()
+        self.ranked.emit()
+
     @command
     def draw(self, box: Box) -> None:
-        """Make a keyframe. If that corrects machine boxes, repair them and resume tracking."""
+        """Make a keyframe. Gaps beside it that hold boxes are redone, and tracking resumes."""
         track, frame, length = self.track, self.playhead.frame, len(self.video)
         change = edits.draw(track, frame, checked_box(box, self.video.size), length)
-        export = self._waiting_export
-        step = self._edit("Draw box", change)
-        open_ended = track.next_mark(frame, self._direction) is None
-        onward = track.gap(frame, self._direction, length) if open_ended else range(0)
-        if plan := plan_repairs(track, onward):
-            step.name, self.following = "Correct box", True
+        export, unfilled, onward = self._waiting_export, self.runs.unfilled(), self._onward(frame)
+        step = self.edit("Draw box", change)
+        if track.stale:
+            step.name = "Correct box"
+        if (plan := plan_repairs(track)) and (lines := list(filter(was_line, plan.legs))):
+            self.project.edit(step.name, interpolate(track, lines), step)
+        waiting = [gap for gap in gaps(track) if gap.frames[0] in unfilled] if unfilled else []
+        if plan := plan_repairs(track, onward, waiting):
+            self.following = bool(onward)
             self.runs.start(plan, step)
             if export:
                 self.export_file(*export)
@@ -91,22 +115,22 @@ class Session(QObject):
     @command
     def confirm(self) -> None:
         if self.entry and not self.entry.is_mark:
-            self._edit("Make keyframe", edits.confirm(self.track, self.playhead.frame))
+            self.edit("Make keyframe", edits.confirm(self.track, self.playhead.frame))
 
     @command
     def mark_outside(self) -> None:
         frame = self.playhead.frame
         if not self.track.is_outside(frame):
-            self._edit("Mark outside", edits.mark_outside(self.track, frame, len(self.video)))
+            self.edit("Mark outside", edits.mark_outside(self.track, frame, len(self.video)))
         elif (mark := self.track.next_mark(frame + 1, -1)) is not None:
-            self._edit("Remove outside mark", edits.erase(self.track, mark, len(self.video)))
+            self.edit("Remove outside mark", edits.erase(self.track, mark, len(self.video)))
 
     @command
     def erase(self, onward: bool) -> None:
         """This frame's box and, with `onward`, the machine boxes up to the next mark."""
         change = edits.erase(self.track, self.playhead.frame, len(self.video), onward)
         if change.entries:
-            self._edit("Delete boxes" if onward else "Delete box", change)
+            self.edit("Delete boxes" if onward else "Delete box", change)
 
     @command
     def follow(self, direction: int) -> None:
@@ -114,8 +138,8 @@ class Session(QObject):
         self.following = True
         if not self.runs.request:
             self._direction = direction
-            frame = self.playhead.wanted
-            self.runs.start(plan_tracking(self.track, frame, direction, len(self.video)))
+            frame, length = self.playhead.wanted, len(self.video)
+            self.runs.start(plan_tracking(self.track, frame, direction, length, reach=self.reach))
 
     @command
     def undo(self) -> None:
@@ -139,7 +163,7 @@ class Session(QObject):
     @command
     def import_file(self, path: Path, form: Format) -> None:
         boxes = import_boxes(path, form, self.video)
-        self._edit("Import", edits.replace_all(self.track, boxes))
+        self.edit("Import", edits.replace_all(self.track, boxes))
         self.notice.emit(f"Imported {len(boxes)} keyframes from {path.name}.", Tone.NEWS)
 
     @command
@@ -157,21 +181,38 @@ class Session(QObject):
     def close(self) -> None:
         self.following, self._waiting_export = False, None
         self.runs.close()
+        self.rank()
         self.playhead.close()
         self.project.close()
         unused = not (self.track.entries or self.project.undo_steps or self.project.redo_steps)
         if unused and self.project.path and self.project.path != self.path:
             self.project.path.unlink(missing_ok=True)  # Looking at a video leaves no file behind.
 
-    def _edit(self, name: str, change: Change) -> UndoStep:
-        self.runs.abandon()
-        return self.project.edit(name, change)
+    def _onward(self, frame: int) -> range:
+        """Where tracking goes on after a new box: past the last keyframe only if it was there."""
+        track, step, length = self.track, self._direction, len(self.video)
+        if track.next_anchor(frame, step) is not None:
+            return range(0)
+        legs = self.runs.request.plan.legs if self.runs.request else ()
+        origin = track.next_mark(frame + step, -step)
+        beyond = () if origin is None else range(origin + step, length if step > 0 else -1, step)
+        if any(not (leg.far or leg.patient) for leg in legs) or any(
+            f in track.entries for f in beyond
+        ):
+            return self.reach.span(track, frame, step, length)
+        return range(0)
+
+    def _changed(self, change: Change) -> None:
+        self.doubts.take(change.entries)
+        if not self._ranking.isActive():
+            self._ranking.start()
+        self.edited.emit(change)
 
     def _let_go(self) -> None:
         self.following = False
 
     def _run_advanced(self, step: Step) -> None:
-        if self.following:
+        if self.following and step.entries and step.picture is not None:
             self.playhead.show(step.frame, step.picture)
 
     def _run_ended(self, outcome: Outcome) -> None:
@@ -186,6 +227,11 @@ class Session(QObject):
             ]
             if self.following:
                 self.playhead.seek(pause.frame)
+        elif outcome.filled and not outcome.ending.cancelled:
+            self.rank()
+            doubtful = sum(len(stretch.frames) for stretch in self.stretches)
+            verdict = f"Frames to check: {doubtful}. Press ] for the worst."
+            lines, tone = ["Filled.", verdict if doubtful else "Nothing is doubtful."], Tone.NEWS
         if export and (error or outcome.ending.cancelled):
             lines.append(f"{export[0].name} was not written, as the run did not finish.")
         elif export:

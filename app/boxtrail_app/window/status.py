@@ -2,9 +2,18 @@
 
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
+from boxtrail.assist.review import DOUBTFUL, open_doubt
+from boxtrail.document.track import Track
 from boxtrail_app.window import theme
 from boxtrail_app.window.opening import demo_path
 from boxtrail_app.window.session import Session
+
+
+def _beside_empty_gap(track: Track, frame: int) -> bool:
+    first, last = track.next_anchor(frame, -1), track.next_anchor(frame - 1, 1)
+    if first is None or last is None or track.entries[first].absent or track.entries[last].absent:
+        return False
+    return last - 1 not in track.entries
 
 
 def advice(session: Session) -> str:
@@ -14,24 +23,31 @@ def advice(session: Session) -> str:
     if runs.request and not runs.batch:
         return "Learning the object…" if runs.device else "Loading the tracker…"
     if runs.request and runs.batch:
-        frame = runs.batch.last.frame
-        repairing = any(leg.far and frame in leg.frames for leg in runs.request.plan.legs)
+        if runs.request.plan.filling or not runs.batch.last.entries:
+            work = "Filling the gaps" if runs.request.plan.filling else "Refilling"
+            return f"{work}. You can go on working. Esc stops."
         watch = "Drag the box if it drifts" if session.following else "T shows the run again"
-        return f"{'Repairing drift' if repairing else 'Tracking'}. {watch}. Esc stops."
+        return f"Tracking. {watch}. Esc stops."
     if not track.entries:
         target = "the striped fish" if session.path == demo_path() else "the object"
         return f"Drag a box around {target}."
     if track.is_outside(session.playhead.frame):
         return "Draw a box on the frame where the object is back."
+    if _beside_empty_gap(track, session.playhead.frame) and not track.stale:
+        return "Press G to fill between the keyframes, or draw more of them first."
     if entry is None:
-        return "No box here. Draw one, or press E for the previous keyframe."
+        return "No box here. Draw one, and G fills the gap. E goes to the previous keyframe."
     if entry.absent:
         return "Drag the box onto the object, press T to search on, or O if it is gone."
     if track.stale:
         return "Grey boxes await repair. The next run or export repairs them."
+    if open_doubt(entry) >= DOUBTFUL:
+        return "This box is doubtful. Drag it if it is off, or press Enter to accept the stretch."
     following = session.playhead.frame + 1
     if following < len(session.video) and following not in track.entries:
-        return "Press T to track from here."
+        return "Press T to track from here, or draw the object some 30 frames on."
+    if session.stretches:
+        return "Press ] for the most doubtful frame. Ctrl+E exports. All is saved."
     return "Space plays. Drag a box that is off to correct it. Ctrl+E exports. All is saved."
 
 

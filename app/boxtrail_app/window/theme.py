@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 BACKDROP, PANEL, RAISED, LINE = "#14161b", "#1f232b", "#2b303a", "#3d4452"
 TEXT, DIM, DISABLED = "#e6e9ef", "#9aa3b2", "#5d6675"
 KEYFRAME, TRACKED, INTERPOLATED, LOST, STALE = "#f5c842", "#56b4e9", "#4fd1a5", "#f2704b", "#aab1bd"
+DOUBTFUL, CHECKED = "#ff5fb0", "#e3f2e6"
 SHALLOW_BRANCHES = ("#56b4e9", "#3f86e0", "#4fd1c5", "#8aa2ff", "#2fae8f")
 DEEP_BRANCHES = ("#f0a23c", "#e8788f", "#d9c94a", "#cc79d7", "#c98b5e")
 

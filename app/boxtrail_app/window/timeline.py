@@ -16,8 +16,9 @@ LEFT, RIGHT = 44, 14
 """The margins of the frame axis, which the score plot shares."""
 TOP, LANE = 9, 16
 # Where frames share a pixel, the latest of these states shows.
-EMPTY, TRACKED, INTERPOLATED, LOST, OUTSIDE, KEYFRAME = range(6)
-COLOURS = theme.RAISED, theme.TRACKED, theme.INTERPOLATED, theme.LOST, theme.RAISED, theme.KEYFRAME
+EMPTY, TRACKED, INTERPOLATED, CHECKED, LOST, OUTSIDE, KEYFRAME = range(7)
+COLOURS = [theme.RAISED, theme.TRACKED, theme.INTERPOLATED, theme.CHECKED]
+COLOURS += [theme.LOST, theme.RAISED, theme.KEYFRAME]
 PIXELS = np.array([QColor(colour).rgb() for colour in COLOURS], np.uint32)
 
 
@@ -26,7 +27,9 @@ def _state(entry: Entry | None) -> int:
         return EMPTY
     if entry.is_mark:
         return OUTSIDE if entry.absent else KEYFRAME
-    return LOST if entry.absent else TRACKED if entry.source is Source.TRACKED else INTERPOLATED
+    if entry.absent or entry.checked:
+        return LOST if entry.absent else CHECKED
+    return TRACKED if entry.source is Source.TRACKED else INTERPOLATED
 
 
 class Timeline(QWidget):
@@ -40,9 +43,11 @@ class Timeline(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip(
             "Drag to scrub. Yellow: keyframe. Blue: tracked. Green: interpolated. Orange: lost.\n"
-            "Grey: awaits repair. Hatched: outside."
+            "Pink: doubtful, the taller the more. White: checked. Grey: awaits repair. "
+            "Hatched: outside."
         )
         session.edited.connect(self._edited)
+        session.ranked.connect(self.update)
         session.playhead.shown.connect(self.update)
         session.playhead.steered.connect(self.update)
 
@@ -61,6 +66,7 @@ class Timeline(QWidget):
         with QPainter(self) as painter:
             lane = QImage(pixels.data, width, 1, QImage.Format.Format_RGB32)
             painter.drawImage(self._stretch(range(self._length)), lane)
+            self._paint_doubts(painter)
             for span in track.stale:
                 painter.fillRect(self._stretch(ascending(span)), QColor(theme.DISABLED))
             hatch = QBrush(QColor(theme.DIM), Qt.BrushStyle.BDiagPattern)
@@ -85,6 +91,14 @@ class Timeline(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
+
+    def _paint_doubts(self, painter: QPainter) -> None:
+        """The worst, if there are more than pixels."""
+        for stretch in self._session.stretches[: self._width()]:
+            area = self._stretch(stretch.frames)
+            area.setWidth(max(area.width(), 2))
+            area.setTop(area.bottom() - LANE * (0.4 + 0.6 * stretch.peak))
+            painter.fillRect(area, QColor(theme.DOUBTFUL))
 
     def _paint_keyframes(self, painter: QPainter) -> None:
         """Diamonds, as long as they do not crowd each other."""

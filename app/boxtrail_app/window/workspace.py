@@ -7,6 +7,7 @@ from boxtrail_app.window.canvas import Canvas
 from boxtrail_app.window.inspector.compare_dialog import CompareDialog
 from boxtrail_app.window.inspector.inspection import Inspection
 from boxtrail_app.window.inspector.panel import Inspector
+from boxtrail_app.window.review.sheet import ContactSheet
 from boxtrail_app.window.scores import ScorePlot
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.timeline import Timeline
@@ -45,6 +46,9 @@ class Workspace(QSplitter):
             comparison.changed.connect(lambda: inspection.hold(comparison.running))
         dialog.show()
         dialog.activateWindow()
+
+    def show_sheet(self) -> None:
+        (self.findChild(ContactSheet) or ContactSheet(self, self.session)).present()
 
     def close_session(self) -> None:
         self.inspector.hide()

@@ -146,7 +146,9 @@ class Inspection(QObject):
 
     def _hear_replay(self, run: int, frames: range, results: News) -> None:
         for frame, result in results.items():
-            entry = self.session.track.entries.get(frame)
+            # In a filled gap the stored score may be the other pass's.
+            leg = self.session.project.runs[run].leg_with(frame)
+            entry = None if leg and leg.far else self.session.track.entries.get(frame)
             self._trace_of(run).add(frame, result, entry if entry and entry.run == run else None)
             self.replayed = (frames.index(frame) + 1) / len(frames)
         self.changed.emit()

@@ -1,0 +1,1 @@
+"""Finding the boxes that need a look: the list of doubtful stretches, and the contact sheet."""

@@ -1,0 +1,120 @@
+"""Going through doubtful stretches, worst first: one video's, or a whole data set's."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from boxtrail.assist.review import Stretch
+from boxtrail.batch.review_list import listed_projects, stretches_in, worst_first
+from boxtrail.errors import BoxtrailError
+from boxtrail_app.window.banner import Tone
+from boxtrail_app.window.session import Session
+
+Item = tuple[Path, Stretch]  # a project, and a stretch in it
+
+
+class Listing(NamedTuple):
+    by_project: dict[Path, list[Stretch]]
+    problems: list[str]
+
+    def verdict(self) -> tuple[str, Tone]:
+        if self.problems:
+            return f"Clips left out: {len(self.problems)}. {self.problems[0]}", Tone.WARNING
+        return "" if any(self.by_project.values()) else "Nothing is left to check.", Tone.NEWS
+
+
+def read_listing(path: Path, send: Callable[[float | Listing], None]) -> None:
+    """Sends the progress, then the result."""
+    projects, listing = listed_projects(path), Listing({}, [])
+    for done, project in enumerate(projects):
+        send(done / len(projects))
+        try:
+            listing.by_project[project] = stretches_in(project)
+        except BoxtrailError as error:
+            listing.problems.append(str(error))
+    send(listing)
+
+
+class Tour(QObject):
+    changed = Signal()
+    leaving = Signal(object, int)  # for another project, at a frame
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.items: list[Item] = []
+        self.session: Session | None = None
+        self._set: dict[Path, list[Stretch]] = {}
+        self._visited: tuple[int, Item] | None = None
+
+    @property
+    def spans_clips(self) -> bool:
+        return bool(self._set)
+
+    @property
+    def rank(self) -> int | None:
+        """Of the stretch that is on screen."""
+        frame = self.session.playhead.wanted if self.session else -1
+        here = (
+            at
+            for at, (path, s) in enumerate(self.items)
+            if frame in s.frames and path == self._here
+        )
+        return next(here, None)
+
+    @property
+    def _here(self) -> Path:
+        return (self.session and self.session.project.path) or Path()
+
+    def start(self, listing: Listing) -> None:
+        self._set, self._visited = listing.by_project, None
+        self.items = worst_first(self._set)
+        self.changed.emit()
+
+    def attend(self, session: Session | None) -> None:
+        """Opening a video that is not of the data set ends its review."""
+        self.session = session
+        if session:
+            session.ranked.connect(self._refresh)
+            if self._here not in self._set:
+                self._set, self._visited = {}, None
+            self._refresh()
+
+    def visit(self, rank: int) -> None:
+        self._visited = rank, self.items[rank]
+        project, stretch = self.items[rank]
+        if self.session and project == self._here:
+            self.session.playhead.seek(stretch.frame)
+        else:
+            self.leaving.emit(project, stretch.frame)
+
+    def step(self, direction: int) -> None:
+        """To the worst stretch first, and from there along the list."""
+        if not self.session:
+            return
+        self.session.rank()
+        self.session.notice.emit("", Tone.NEWS)
+        if self.items:
+            rank, item = self._visited or (0, None)
+            if item in self.items:
+                rank = self.items.index(item) + direction
+            elif item:
+                # A stretch that was checked leaves its place to the next. A new box changes all.
+                entry = self.session.track.entries.get(item[1].frame)
+                rank = rank - (direction < 0) if entry and entry.checked else 0
+            self.visit(rank % len(self.items))
+        elif suggestion := self.session.doubts.suggestion():
+            self.session.playhead.seek(suggestion.frame)
+            self.session.notice.emit(
+                "Nothing is doubtful. One more box helps most here.", Tone.NEWS
+            )
+        else:
+            self.session.notice.emit("There is no machine box left to check.", Tone.NEWS)
+
+    def _refresh(self) -> None:
+        if self.session:
+            own = {self._here: self.session.stretches}
+            self._set.update(own if self._set else {})
+            self.items = worst_first(self._set or own)
+            self.changed.emit()
