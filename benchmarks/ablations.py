@@ -1,8 +1,6 @@
 """Both papers' ablations with the fast presets: success AUC over seeds, and branch diversity."""
 
 import argparse
-import multiprocessing
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +19,7 @@ from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.settings import Ablation, Update
 from boxtrail.tracking.variants import Variant
 from clips import read_set
+from pool import new_pool
 
 Run = tuple[Choice, int]
 DIVERSITY_EVERY = 10
@@ -73,8 +72,7 @@ def main() -> None:
     choices = [c for c in choices if not any(word in c.title for word in args.skip)]
     clips = [(folder.name, clip) for folder in args.sets for clip in read_set(folder)]
     clips.sort(key=lambda pair: -pair[1].length)
-    os.environ["OMP_NUM_THREADS"] = "1"  # A process a core does more than threads would.
-    with multiprocessing.get_context("spawn").Pool() as pool:
+    with new_pool() as pool:
         for choice in choices:
             work = partial(on_clip, list(product([choice], args.seeds)))
             by_set = defaultdict(list)

@@ -32,6 +32,7 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--device", default="auto")
     parser.add_argument("--float32", action="store_true", help="as on a CPU without bfloat16")
+    parser.add_argument("--alone", action="store_true", help="without CSRT")
     parser.add_argument("--out", type=Path, default=HERE.parent / "results")
     return parser
 
@@ -67,7 +68,7 @@ def compare(
     if args.float32:
         patch("boxtrail.tracking.device.choose_precision", return_value=torch.float32).start()
     device = Choice(device=args.device).load().device
-    python = _peer_python(args.out / "peer")
+    python = None if args.alone else _peer_python(args.out / "peer")
     for folder, clips in sets.items():
         out = args.out / "".join([folder.name, *scorer_options])
         seconds: dict[str, float] = defaultdict(float)
@@ -75,7 +76,8 @@ def compare(
             with clip.open() as video:
                 pictures = list(video)
             runs = {name: run_ours(name, c, clip, pictures) for name, c in choices.items()}
-            runs["CSRT"] = _run_csrt(python, clip, given(clip))
+            if python:
+                runs["CSRT"] = _run_csrt(python, clip, given(clip))
             for name, (boxes, spent) in runs.items():
                 (out / name).mkdir(parents=True, exist_ok=True)
                 rows = np.add(boxes, (1, 1, 0, 0))
@@ -84,7 +86,8 @@ def compare(
         print(f"\n{folder.name}: {device}, {torch.get_num_threads()} threads")
         frames = sum(len(clip.truth) - len(given(clip)) for clip in clips)
         for name, spent in seconds.items():
-            print(f"{name:12} {frames / spent:6.1f} fps {seconds['CSRT'] / spent:5.2f} × CSRT")
+            ratio = f" {seconds['CSRT'] / spent:5.2f} × CSRT" if python else ""
+            print(f"{name:12} {frames / spent:6.1f} fps{ratio}")
         after_set()
         sys.stdout.flush()
         results = [out / name for name in seconds]

@@ -15,8 +15,9 @@ import numpy as np
 from annotator import Annotator, every
 from boxtrail import Box
 from boxtrail.assist.doubt import Signs, signs_of
+from boxtrail.assist.follow import Step
 from boxtrail.assist.line import gap_signs, straight_line
-from boxtrail.assist.plan import gaps
+from boxtrail.assist.plan import Leg, gaps
 from boxtrail.clips import Clip
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import TRACKERS, Choice
@@ -26,7 +27,7 @@ from clips import read_set
 from edited import HIDERS, Edited, degraded
 from pool import in_parallel
 
-MAX_FRAMES, TINY = 181, 20
+MAX_FRAMES, TINY = 121, 20
 HIDDEN_EVERY, HIDDEN_FOR = 30, 5
 GIVE_UP = 10
 """After this many wrong boxes in a row, tracking starts afresh."""
@@ -64,24 +65,43 @@ def tracking_cases(name: str, clip: Clip, hard: bool) -> Cases:
     return cases
 
 
-def filling_cases(name: str, clip: Clip, hard: bool) -> tuple[Cases, Cases]:
-    """Those of the tracker and those of straight lines. In some gaps the object is hidden."""
+def hide_somewhere(
+    leg: Leg, pictures: list[Picture], truth: list[Box], dice: random.Random
+) -> list[int]:
+    """Behind a thing that stands in its way, or else all at once. Returns the hidden frames."""
+    hide, start = dice.choice([*HIDERS.values()]), dice.randrange(len(leg.frames))
+    place = truth[leg.frames[start]]
+    if max(iou(place, truth[leg.origin]), iou(place, truth[leg.frames.stop])) < 0.1:
+        covers = dict.fromkeys(leg.frames, place)
+    else:
+        covers = {f: truth[f] for f in leg.frames[start : start + dice.randint(3, 15)]}
+    for frame, cover in covers.items():
+        pictures[frame] = hide(pictures[frame], cover)
+    return [frame for frame, cover in covers.items() if iou(cover, truth[frame]) > 0.5]
+
+
+def filling_cases(name: str, clip: Clip, hard: bool) -> dict[str, Cases]:
+    """For each model of gaps. In some of the gaps the object is hidden."""
     pictures, truth = footage(clip, hard)
     dice = random.Random(len(truth) + hard)
     keyframes = every(dict(enumerate(truth)), dice.choice([15, 30, 30, 60]))
     annotator = Annotator(Edited.of(pictures), Choice(name), keyframes)
-    lines: Cases = []
+    cases: dict[str, Cases] = {"pass": [], "fill": [], "line": []}
+    hidden: list[int] = []
     for leg in gaps(annotator.track):
         for frame, box, signs in zip(leg.frames, straight_line(leg), gap_signs(leg), strict=True):
-            lines.append((signs, iou(box, truth[frame]) < 0.5))
-        if dice.random() < 0.2:
-            hide, start = dice.choice([*HIDERS.values()]), dice.randrange(len(leg.frames))
-            for frame in leg.frames[start : start + dice.randint(3, 15)]:
-                pictures[frame] = hide(pictures[frame], truth[frame])
-    seen: dict[int, Signs] = {}
-    annotator.fill(lambda step: seen.update(step.signs))
-    overlaps = annotator.overlaps(dict(enumerate(truth)), seen)
-    return [(s, overlap < 0.5) for s, overlap in zip(seen.values(), overlaps, strict=True)], lines
+            cases["line"].append((signs, iou(box, truth[frame]) < 0.5))
+        hidden += hide_somewhere(leg, pictures, truth, dice) if dice.random() < 0.25 else []
+
+    def hear(step: Step) -> None:
+        if result := step.result:
+            wrong = step.frame in hidden or iou(result.box, truth[step.frame]) < 0.5
+            cases["pass"].append((signs_of(result), wrong))
+        for frame, signs in step.signs.items():
+            cases["fill"].append((signs, iou(step.entries[frame].box, truth[frame]) < 0.5))
+
+    annotator.fill(hear)
+    return cases
 
 
 def fit(cases: Sequence[tuple[Signs, bool]]) -> dict[str, float]:
@@ -109,11 +129,13 @@ def main() -> None:
     parser.add_argument("sets", type=Path, nargs="+", help="folders of training clips")
     clips = [clip for folder in parser.parse_args().sets for clip in read_set(folder)]
     for name in TRACKERS:  # First, as filling chooses between its passes by these.
-        found = in_parallel(tracking_cases, product([name], clips, (False, True)))
-        store(name, [case for cases in found for case in cases])
-    both = in_parallel(filling_cases, product(TRACKERS, clips, (False, True)))
-    store("fill", [case for cases, _ in both for case in cases])
-    store("line", [case for _, cases in both for case in cases])
+        tracked = in_parallel(tracking_cases, product([name], clips, (False, True)))
+        store(name, [case for cases in tracked for case in cases])
+        filled = in_parallel(filling_cases, product([name], clips, (False, True)))
+        store(f"{name}_pass", [case for cases in filled for case in cases["pass"]])
+    filled = in_parallel(filling_cases, product(TRACKERS, clips, (False, True)))
+    for model in ("fill", "line"):
+        store(model, [case for cases in filled for case in cases[model]])
 
 
 if __name__ == "__main__":

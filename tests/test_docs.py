@@ -10,12 +10,14 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.usefixtures("weights")
-def test_the_python_example_runs(demo_original, tmp_path, monkeypatch, capsys):
+def test_the_python_examples_run(demo_original, tmp_path, monkeypatch, capsys):
     page = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
     shutil.copy(demo_original, tmp_path / "clip.mp4")
     monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
-    assert capsys.readouterr().out.splitlines()[-1].startswith(f"{FRAMES - 1} Box(x=8")
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[FRAMES - 2].startswith(f"{FRAMES - 1} Box(x=8")
+    assert [line.split()[-2] for line in lines[-61:]] == ["drawn", *["tracked"] * 59, "drawn"]
 
 
 def test_links_lead_to_files():

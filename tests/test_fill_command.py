@@ -170,7 +170,7 @@ def test_a_second_fill_replaces_nothing_that_it_did_not_make(boxtrail, data_set,
 def test_the_review_list_is_worst_first_across_clips(boxtrail, data_set):
     boxtrail(*data_set, "--linear")
     listed = table("out/review.csv")
-    totals = [float(row["expected_wrong"]) for row in listed]
+    totals = [float(row["total_doubt"]) for row in listed]
     assert totals == sorted(totals, reverse=True)
     assert [row["clip"] for row in listed[:2]] == ["'=a", "b"]
     assert listed_projects(Path("out/review.csv"))[:2] == [

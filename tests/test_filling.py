@@ -113,7 +113,7 @@ def test_noise_around_a_straight_line_gives_the_line(near, far, count, seed):
         b._replace(x=b.x + x * b.w, y=b.y + y * b.h) for b, (x, y) in zip(line, shifts, strict=True)
     ]
     leg = Leg(0, near, range(1, count + 1), far)
-    assert straightened(leg, smoothed(leg, seen), [True] * count) == line
+    assert straightened(leg, smoothed(leg, seen), [False] * count) == line
 
 
 @given(boxes, boxes, st.lists(st.none() | boxes, min_size=1, max_size=20))

@@ -23,6 +23,7 @@ from boxtrail_app.window.banner import Tone
 from boxtrail_app.window.opening import Opened
 from boxtrail_app.window.playhead import Playhead
 from boxtrail_app.window.runs import Outcome, Runs
+from boxtrail_app.window.verdict import verdict
 
 P = ParamSpec("P")
 RANKING_MS = 200
@@ -217,22 +218,11 @@ class Session(QObject):
 
     def _run_ended(self, outcome: Outcome) -> None:
         export, self._waiting_export = self._waiting_export, None
-        lines, tone = [], Tone.WARNING
-        if error := outcome.ending.error:
-            lines, tone = [error, "The run stopped; the boxes that you see are saved."], Tone.ERROR
-        elif pause := outcome.pause:
-            lines = [
-                f"Paused. {pause.reason} at frame {pause.frame}. Drag the box onto the object, "
-                "press T to search on, or press O if the object is gone."
-            ]
-            if self.following:
-                self.playhead.seek(pause.frame)
-        elif outcome.filled and not outcome.ending.cancelled:
-            self.rank()
-            doubtful = sum(len(stretch.frames) for stretch in self.stretches)
-            verdict = f"Frames to check: {doubtful}. Press ] for the worst."
-            lines, tone = ["Filled.", verdict if doubtful else "Nothing is doubtful."], Tone.NEWS
-        if export and (error or outcome.ending.cancelled):
+        self.rank()
+        lines, tone = verdict(outcome, self.stretches)
+        if outcome.pause and self.following and not outcome.ending.error:
+            self.playhead.seek(outcome.pause.frame)
+        if export and (outcome.ending.error or outcome.ending.cancelled):
             lines.append(f"{export[0].name} was not written, as the run did not finish.")
         elif export:
             try:

@@ -39,4 +39,5 @@ def signs_of(result: Result) -> Signs:
         "score": logit(result.confidence),
         "branch_spread": max(result.branch_scores) - min(result.branch_scores),
         "likeness": math.log(result.likeness),
+        "resemblance": result.resemblance,
     }

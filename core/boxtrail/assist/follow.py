@@ -63,10 +63,10 @@ def _is_far(box: Box, other: Box) -> bool:
     return math.dist(box.centre, other.centre) > MAX_JUMP * math.sqrt(other.area)
 
 
-def sighting(result: Result, tracker: str, run: int) -> Entry:
+def sighting(result: Result, model: str, run: int) -> Entry:
     """The tracker's own word on a frame: absent where it saw nothing."""
     scores = result.confidence, result.branch_scores, result.updated, result.measures
-    doubt = doubt_from(tracker, signs_of(result))
+    doubt = doubt_from(model, signs_of(result))
     return Entry(result.box, Source.TRACKED, not result.seen, run, *scores, doubt)
 
 

@@ -20,7 +20,7 @@ SAME_OBJECT_IOU = 0.5
 CONFIRMED, SOON_CONFIRMED = 20, 3
 """A pass stops once it has agreed with the other on this many frames in a row; soon, if the other
 has less doubt than SURE on all that is left."""
-SURE = 0.04
+SURE = 0.02
 KEPT_VIEWS = 32
 """Only those nearest the middle are kept, so that a long gap needs no more memory."""
 
@@ -36,6 +36,7 @@ class Pass:
         """`leg` leads from this pass's end to the other."""
         assert leg.far
         self.tracker, self.leg, self._run, self._goal = tracker, leg, run, leg.far
+        self._model = f"{tracker.name}_pass"
         self.sightings: dict[int, Entry] = {}
         self._views: OrderedDict[int, object] = OrderedDict()
 
@@ -44,7 +45,7 @@ class Pass:
             for frame, picture in frames:
                 self._steer(frame)
                 result = self.tracker.update(picture)
-                self.sightings[frame] = sighting(result, self.tracker.name, self._run)
+                self.sightings[frame] = sighting(result, self._model, self._run)
                 self._views[frame] = self.tracker.view
                 if len(self._views) > KEPT_VIEWS:
                     self._views.popitem(last=False)
@@ -59,9 +60,7 @@ class Pass:
             self._steer(frame)
             view = other._views.get(frame)
             result = self.tracker.revisit(view) if view else None
-            seen = sighting(
-                result or self.tracker.update(video[frame]), self.tracker.name, self._run
-            )
+            seen = sighting(result or self.tracker.update(video[frame]), self._model, self._run)
             self.sightings[frame] = seen
             yield frame
             agreeing = agreeing + 1 if agree(seen, other.sightings[frame]) else 0

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from boxtrail.document.spans import ascending
 from boxtrail.document.track import Entry, Track
 
-DOUBTFUL = 0.05
+DOUBTFUL = 0.1
 """From this doubt on, a box is listed for review."""
 BRIDGE = 3
 """Doubtful frames with no more than this many between them make one stretch."""
@@ -21,7 +21,7 @@ class Stretch(NamedTuple):
     frame: int
     """Where one more box would help most: it splits the stretch's doubt in half."""
     total: float
-    """The sum of its doubts, which is how many wrong boxes to expect."""
+    """The sum of its doubts."""
     peak: float
 
 

@@ -18,8 +18,6 @@ from boxtrail.geometry import Box, Size, iou
 
 Sightings = Mapping[int, Entry]
 BLENDED_IOU = 0.3
-SURE = 0.1
-"""Only sightings with less doubt can show that the motion was not straight."""
 
 
 def settle(leg: Leg, passes: Sequence[Sightings], size: Size) -> Step:
@@ -30,8 +28,8 @@ def settle(leg: Leg, passes: Sequence[Sightings], size: Size) -> Step:
         _blended(entry, row, at / (len(rows) + 1)) if entry else None
         for at, (entry, row) in enumerate(zip(chosen, rows, strict=True), 1)
     ]
-    sure = [entry is not None and (entry.doubt or 0) < SURE for entry in chosen]
-    boxes = [_in_view(box, leg, size) for box in straightened(leg, smoothed(leg, seen), sure)]
+    blind = [box is None for box in seen]
+    boxes = [_in_view(box, leg, size) for box in straightened(leg, smoothed(leg, seen), blind)]
     entries = [
         entry if entry and iou(entry.box, box) >= BLENDED_IOU else _blind(row)
         for entry, row, box in zip(chosen, rows, boxes, strict=True)

@@ -40,11 +40,10 @@ def filled_signs(
     columns = {
         "disagreement": apart,
         "disagreement_around": _around(apart),
-        "disagreement_in_gap": np.full(len(boxes), apart.mean()),
         "pass": own,
         "pass_around": _around(own),
         "pass_in_gap": np.full(len(boxes), own.mean()),
-        "worse_pass": np.array([max(logit(e.doubt or 0) for e in row if e) for row in rows]),
+        "smallness": np.array([max(box.area, 1) ** -0.25 for box in boxes]),
         "blind": np.array([entry.source is Source.INTERPOLATED for entry in entries], float),
         "moved": np.array([1 - iou(box, e.box) for box, e in zip(boxes, entries, strict=True)]),
         "speed": _around((moves[1:] + moves[:-1]) / 2),

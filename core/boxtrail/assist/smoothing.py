@@ -4,7 +4,6 @@ What is smoothed is the departure from the straight line, which is 0 at both end
 """
 
 from collections.abc import Sequence
-from itertools import compress
 from statistics import fmean
 
 import numpy as np
@@ -12,7 +11,8 @@ from numpy.typing import NDArray
 
 from boxtrail.assist.line import straight_line
 from boxtrail.assist.plan import Leg
-from boxtrail.geometry import Box, iou
+from boxtrail.document.spans import spans_of
+from boxtrail.geometry import Box, blend, iou
 
 Array = NDArray[np.float64]
 SIZE_STIFFNESS, SIZE_TRUST = 12.0, 0.8
@@ -21,6 +21,8 @@ CENTRE_STIFFNESS, CALM = 1e-5, 0.003
 a shaking camera is no noise."""
 STRAIGHT_IOU = 0.9, 0.75
 """A path with this mean and this least overlap with the line differs from it by noise alone."""
+ON_COURSE = 0.75
+"""A box keeps to the line's course with this share of it inside the nearest of the line's."""
 
 
 def _coordinates(boxes: Sequence[Box]) -> Array:
@@ -56,11 +58,27 @@ def smoothed(leg: Leg, sightings: Sequence[Box | None]) -> list[Box]:
     return [Box.from_centre(*row) for row in path[1:-1].tolist()]
 
 
-def straightened(leg: Leg, path: list[Box], sure: Sequence[bool]) -> list[Box]:
-    """The straight line if the path keeps to it wherever it is sure, and else the path."""
+def straightened(leg: Leg, path: list[Box], blind: Sequence[bool]) -> list[Box]:
+    """The straight line, unless the path shows that the motion was not straight.
+
+    As an object goes behind something, a pass clings to the part that still shows. So around blind
+    frames a path may lag or lead, as long as it keeps to the line's course.
+    """
     line, (mean, least) = straight_line(leg), STRAIGHT_IOU
-    for judged in ([True] * len(path), sure):
-        overlaps = list(compress(map(iou, path, line), judged))
-        if 3 * len(overlaps) >= len(path) and fmean(overlaps) >= mean and min(overlaps) >= least:
-            return line
+    overlaps = list(map(iou, path, line))
+    judged = dict(enumerate(overlaps))
+    for span in spans_of(at for at, overlap in judged.items() if overlap < mean or blind[at]):
+        if any(blind[at] for at in span) and all(_is_on_course(leg, path[at]) for at in span):
+            for at in span:
+                del judged[at]
+    kept = judged.values()
+    if 4 * len(kept) >= len(path) and fmean(kept) >= mean and min(kept) >= least:
+        return line
     return path
+
+
+def _is_on_course(leg: Leg, box: Box) -> bool:
+    assert leg.far
+    course, come = (np.subtract(to.centre, leg.box.centre) for to in (leg.far, box))
+    share = float(np.clip(come @ course / max(course @ course, 1e-9), 0, 1))
+    return box.intersection(blend(leg.box, leg.far, share)).area >= ON_COURSE * box.area

@@ -14,7 +14,7 @@ from boxtrail.files import write_table
 from boxtrail.formats.rows import read_text
 
 NAME = "review.csv"
-COLUMNS = "clip", "first", "last", "frame", "doubt", "expected_wrong", "project"
+COLUMNS = "clip", "first", "last", "frame", "doubt", "total_doubt", "project"
 HEADER = re.compile(r"""^[ \t]*["']?clip["']? *([,;\t|]|(?<= )).*\bproject\b""", re.I | re.M)
 
 

@@ -63,6 +63,8 @@ class Result:
     insight: Insight | None = field(default=None, compare=False, repr=False)
     likeness: float = 1.0
     """About 1 while the box looks as the object has lately, and less after a sudden change."""
+    resemblance: float = 1.0
+    """The cosine between the box's features and those of the keyframe that is most alike."""
     seen: bool = True
     """The tracker took the box for the object, and did not just hold its place."""
 

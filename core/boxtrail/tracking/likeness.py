@@ -1,4 +1,4 @@
-"""How much a box looks like the object has lately. Unlike a score, it does not saturate."""
+"""How much a box looks like the object. Unlike a score, that neither saturates nor is relearned."""
 
 import torch
 import torch.nn.functional as F
@@ -9,15 +9,19 @@ FLOOR = 0.05
 
 
 class Likeness:
-    def __init__(self, features: Tensor) -> None:
-        """`features` [N, length] are of boxes on the object."""
-        self._look, self._usual = _direction(features), 0.0
+    def __init__(self, start: Tensor, keyframes: Tensor) -> None:
+        """Features [N, length] of the box that tracking starts from, and of the true boxes."""
+        self._look, self._usual = _direction(start), 0.0
+        self._keyframes = F.normalize(keyframes.float(), dim=1)
 
-    def cosine(self, features: Tensor) -> Tensor:
-        return (_direction(features) @ F.normalize(self._look, dim=0))[None]
+    def cosines(self, features: Tensor) -> Tensor:
+        """With the object's recent look, and with the keyframe that is most alike."""
+        direction = _direction(features)
+        recent = direction @ F.normalize(self._look, dim=0)
+        return torch.stack([recent, (self._keyframes @ direction).max()])
 
     def relative(self, cosine: float) -> float:
-        """About 1 while the object changes no more than it usually does."""
+        """Of the first cosine: about 1 while the object changes no more than it usually does."""
         cosine = max(cosine, FLOOR)
         return cosine / (self._usual or max(0.9 * cosine, 0.6))
 

@@ -12,9 +12,10 @@ import torch
 from torch import Tensor
 
 from boxtrail.errors import BoxtrailError
-from boxtrail.geometry import Box, Size, blend
+from boxtrail.geometry import Box, Size
 from boxtrail.tracking import insight
 from boxtrail.tracking.backbone import Backbone
+from boxtrail.tracking.bearing import Bearing, kept_in_view
 from boxtrail.tracking.examples import Lesson, study
 from boxtrail.tracking.features import Encoded
 from boxtrail.tracking.heads import Heads
@@ -28,9 +29,6 @@ from boxtrail.tracking.windows import Window
 from boxtrail.video import Picture
 
 Own = TypeVar("Own", bound=Settings)
-CALM_SHIFT, CALM_SCORE = 0.15, 1.0
-REVISIT_ROOM, REVISIT_ZOOM = 0.75, 0.3
-"""A view serves a box centred this many sides inside it, at a log size this near its own."""
 
 
 class View(NamedTuple):
@@ -47,8 +45,6 @@ class OnlineTracker(Tracker, Generic[Own]):
         self, backbone: Backbone, settings: Own, seed: int, heads: Heads | None = None
     ) -> None:
         self._backbone, self._settings, self._seed, self._heads = backbone, settings, seed, heads
-        self._box: Box | None = None
-        self._misses = self._since_update = 0
         precision = str(backbone.dtype).removeprefix("torch.")
         self.device = f"{backbone.device.type.upper()} {precision}"
         self.weights = "+".join(part.digest for part in (backbone, heads) if part)
@@ -77,8 +73,8 @@ class OnlineTracker(Tracker, Generic[Own]):
 
     def _start_on(self, box: Box, encoded: Encoded, within: Tensor) -> None:
         self._stand_on(encoded, within)
-        self._likeness = Likeness(self._features.pool(encoded, within[None]))
-        self._box, self._misses, self._since_update, self._calm = box, 0, 0, False
+        self._likeness = Likeness(self._features.pool(encoded, within[None]), self._keyframes)
+        self._bearing, self._since_update = Bearing(box, self._settings), 0
 
     @torch.inference_mode()
     def learn(self, examples: Sequence[Example]) -> None:
@@ -121,65 +117,43 @@ class OnlineTracker(Tracker, Generic[Own]):
         return copy.deepcopy(self)
 
     def steer(self, towards: Box, share: float) -> None:
-        assert self._box
-        moved = blend(self._box, towards, share)
-        self._box = moved if self._misses else Box.from_centre(*self._box.centre, moved.w, moved.h)
+        self._bearing.steer(towards, share)
 
     @torch.inference_mode()
     def update(self, frame: Picture) -> Result:
-        if self._box is None:
+        if not hasattr(self, "_bearing"):
             raise BoxtrailError("Call init with a frame and a box before update.")
-        looks, size = self._settings.features, picture_size(frame)
-        wide = self._misses >= (self._settings.widen_after or math.inf)
-        side = looks.wide_window if wide else (self._calm and looks.calm_window) or looks.window
-        window, encoded, _ = self._look(frame, self._box, side)
+        size = picture_size(frame)
+        window, encoded, _ = self._look(frame, self._bearing.box, self._bearing.window_side)
         self.view = View(window, encoded, size)
-        return self._follow(self.view, wide, learning=True)
+        return self._follow(self.view, learning=True)
 
     @torch.inference_mode()
     def revisit(self, view: object) -> Result | None:
-        assert self._box
         assert isinstance(view, View)
-        last, side = view.window.to_window(self._box), self._settings.features.target_side
-        zoom = math.sqrt(last[2] * last[3]) / side
-        room = view.window.side / 2 - max(map(abs, last[:2]))
-        if self._misses or room < REVISIT_ROOM * side or abs(math.log(zoom)) > REVISIT_ZOOM:
-            return None
-        return self._follow(view, wide=False, learning=False)
+        return self._follow(view, False) if self._bearing.is_served_by(view.window) else None
 
-    def _follow(self, view: View, wide: bool, learning: bool) -> Result:
-        assert self._box
-        settings, (window, encoded, size) = self._settings, view
+    def _follow(self, view: View, learning: bool) -> Result:
+        settings, bearing, (window, encoded, size) = self._settings, self._bearing, view
         scorer = partial(self._score, encoded)
-        last = window.to_window(self._box)
-        boxes = candidates(
-            torch.tensor(last, device=self._sampler.device), window, wide, self._sampler, settings
-        )
+        last = torch.tensor(window.to_window(bearing.box), device=self._sampler.device)
+        boxes = candidates(last, window, bearing.wide, self._sampler, settings)
         found = search(boxes, scorer, self._sampler, settings)
         logits, measures = self._assess(encoded, found)
         logits = torch.stack([logits, found.rough.logits[0]])
         logits = torch.cat([combined(logits, settings)[:, None], logits], 1)
-        best, mended, scores, held, measured, [cosine] = _read(
-            found.box,
-            self._mend(encoded, found),
-            *logits,
-            measures,
-            self._likeness.cosine(found.top.features),
+        cosines = self._likeness.cosines(found.top.features)
+        best, mended, scores, held, measured, [cosine, resemblance] = _read(
+            found.box, self._mend(encoded, found), *logits, measures, cosines
         )
 
-        distant = wide and math.hypot(*best[:2]) > settings.features.target_side / 2
-        seen = scores[0] > (settings.found_score if distant else settings.lost_score)
-        likeness = self._likeness.relative(cosine)
-        familiar = seen and likeness > settings.lost_likeness
-        seen = seen if settings.persists else familiar
-        if seen or not settings.holds:
-            self._box = _kept_in_view(window.to_picture(*best), size)
-        else:
+        likeness, believed = self._likeness.relative(cosine), bearing.believes(best, scores[0])
+        familiar = believed and likeness > settings.lost_likeness
+        seen = believed if settings.persists else familiar
+        if settings.holds and not seen:
             scores = min(scores, held)
-        box = _kept_in_view(window.to_picture(*mended), size) if seen else self._box
-        moved = math.dist(best[:2], last[:2]) / settings.features.target_side
-        self._calm = moved < CALM_SHIFT and scores[0] > CALM_SCORE
-        self._misses = 0 if seen else self._misses + 1
+        bearing.advance(window, best, scores[0], seen, size)
+        box = kept_in_view(window.to_picture(*mended), size) if seen else bearing.box
         heat_side, inside = self._features.heat_side, None
         if self.inspecting:
             inside = insight.look_inside(found, window, heat_side, scorer, settings)
@@ -195,12 +169,15 @@ class OnlineTracker(Tracker, Generic[Own]):
             inside = inside and replace(inside, crops=self._last_crops())
         confidence, *chances = map(_sigmoid, scores)
         named = dict(zip(self.measures, measured, strict=True))
-        return Result(box, confidence, tuple(chances), updated, named, inside, likeness, familiar)
+        return Result(
+            box, confidence, tuple(chances), updated, named, inside, likeness, resemblance, familiar
+        )
 
     def _take(self, lesson: Lesson) -> None:
         settings = self._settings
         self._features, self._regressor = lesson.features, lesson.regressor
         self._edges = lesson.edges
+        self._keyframes = torch.cat([self._features.pool(e, box[None]) for e, box in lesson.starts])
         self._positives, self._negatives = (
             Memory(lasting, count, frames, settings.keyframe_share)
             for lasting, count, frames in zip(
@@ -272,14 +249,3 @@ def _read(*vectors: Tensor) -> list[list[float]]:
 
 def _sigmoid(logit: float) -> float:
     return 0.5 + 0.5 * math.tanh(logit / 2)
-
-
-def _kept_in_view(box: Box, size: Size) -> Box:
-    """No smaller than two pixels, not much larger than the picture, and centred within it."""
-    cx, cy = box.centre
-    return Box.from_centre(
-        min(max(cx, 0), size.width),
-        min(max(cy, 0), size.height),
-        min(max(box.w, 2), 1.5 * size.width),
-        min(max(box.h, 2), 1.5 * size.height),
-    )
