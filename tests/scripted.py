@@ -79,4 +79,7 @@ class Scripted(Tracker):
 
     def revisit(self, view):
         box, confidence = self.script(view[0])
-        return Result(box, confidence, (confidence,) * 10, (False,) * 10, seen=confidence > 0.05)
+        alike = {"likeness": max(confidence, 0.05), "resemblance": confidence}
+        return Result(
+            box, confidence, (confidence,) * 10, (False,) * 10, **alike, seen=confidence > 0.05
+        )

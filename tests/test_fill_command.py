@@ -181,7 +181,7 @@ def test_the_review_list_is_worst_first_across_clips(boxtrail, data_set):
 
 def test_a_review_list_that_a_spreadsheet_saved_again_names_the_same_projects(tmp_path):
     path = tmp_path / "review.csv"
-    text = 'To do\r\n\r\nCLIP;Doubt;Project\r\n"a;b";0,5;"./a;b.boxtrail"\r\n;;\r\n'
+    text = 'To do\r\n\r\nDoubt;CLIP;Project\r\n0,5;"a;b";"./a;b.boxtrail"\r\n;;\r\n'
     path.write_text(text, "utf-8-sig")
     assert listed_projects(path) == [tmp_path / "a;b.boxtrail"]
     with pytest.raises(FormatError, match="not a review list"):

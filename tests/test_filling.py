@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boxtrail
-from boxtrail.assist.doubt import LOST, doubt_from, models
+from boxtrail.assist.doubt import LOST, doubt_from
 from boxtrail.assist.line import interpolate
 from boxtrail.assist.passes import KEPT_VIEWS, Pass
 from boxtrail.assist.plan import Leg, ends, gaps, plan_filling, plan_repairs
@@ -113,7 +113,7 @@ def test_noise_around_a_straight_line_gives_the_line(near, far, count, seed):
         b._replace(x=b.x + x * b.w, y=b.y + y * b.h) for b, (x, y) in zip(line, shifts, strict=True)
     ]
     leg = Leg(0, near, range(1, count + 1), far)
-    assert straightened(leg, smoothed(leg, seen), [False] * count) == line
+    assert straightened(leg, smoothed(leg, seen), [0.0] * count) == line
 
 
 @given(boxes, boxes, st.lists(st.none() | boxes, min_size=1, max_size=20))
@@ -164,10 +164,10 @@ def test_linear_interpolation_doubts_the_middle_most():
 
 @pytest.mark.parametrize("name", TRACKERS)
 def test_doubt_rises_as_the_score_and_the_likeness_fall(name):
-    clear = dict.fromkeys(models()[name].keys() - {"bias"}, 0.0) | {"score": 6.0}
+    clear = {"score": 6.0, "branch_spread": 0.0, "likeness": 0.0, "resemblance": 0.8}
     assert doubt_from(name, clear) < 0.1
     assert doubt_from(name, clear | {"likeness": -0.5}) > doubt_from(name, clear)
-    assert doubt_from(name, clear | {"score": -3.0, "likeness": -0.5}) > LOST
+    assert doubt_from(name, clear | {"score": -3.0, "resemblance": 0.1}) > LOST
 
 
 def doubting(doubts):

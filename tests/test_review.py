@@ -145,6 +145,7 @@ def test_a_click_in_the_list_or_on_the_sheet_goes_to_the_frame(lined):
     assert red > blue  # The fish, and not water.
     QTest.mouseClick(sheet.grid, LEFT, pos=sheet.grid.cell(42).center().toPoint())
     lined.wait(lambda: lined.session.playhead.frame == 42)
+    assert not sheet.isVisible()
 
 
 def test_a_review_list_leads_from_clip_to_clip(launch, boxtrail, demo_original, monkeypatch):

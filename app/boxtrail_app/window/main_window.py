@@ -11,7 +11,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from boxtrail.assist.plan import TO_THE_END, Reach
-from boxtrail.batch.review_list import list_at
+from boxtrail.batch.review_list import list_at, listed_projects
 from boxtrail.errors import BoxtrailError
 from boxtrail.formats import format_by_suffix
 from boxtrail.video.base import IMAGE_SUFFIXES
@@ -84,8 +84,7 @@ class MainWindow(QMainWindow):
                 self.banner.tell(f"Open the video first, then import {path.name}.", Tone.WARNING)
             return
         if listing := list_at(path):
-            self.close_video()  # Its project may be on the list, and is locked while open.
-            self._load(path, partial(read_listing, listing))
+            self._open_list(listing)
             return
         path = path.parent if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file() else path
         if self.workspace and path in (self.session.video.path, self.session.project.path):
@@ -159,6 +158,15 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.session.runs.choose(self.choices.current)
 
+    def _open_list(self, path: Path) -> None:
+        try:
+            projects = listed_projects(path)
+        except BoxtrailError as error:
+            self.banner.tell(str(error), Tone.ERROR)
+        else:
+            self.close_video()  # Its project may be on the list, and is locked while open.
+            self._load(path, partial(read_listing, projects))
+
     def _load(self, path: Path, work: Callable[[Callable[[News], None]], None]) -> None:
         self.banner.hide()
         self._opener.submit(work, partial(self._opening, path), self._opened)
@@ -170,8 +178,8 @@ class MainWindow(QMainWindow):
         elif isinstance(news, Listing):
             self._preferences.add_recent(path)
             self.tour.start(news)
-            self.docks.show(self.docks.review)
             if self.tour.items:
+                self.docks.show(self.docks.review)
                 self.tour.visit(0)
             self.banner.tell(*news.verdict())
         else:
@@ -207,7 +215,6 @@ class MainWindow(QMainWindow):
             signal.connect(self._refresh)
         playhead.steered.connect(self._refresh)
         playhead.shown.connect(self.docks.panel.mark_current)
-        session.attention.connect(self.activateWindow)
         self.canvas.drawing_changed.connect(self._refresh)
         session.runs.refused.connect(self.choices.take_back)
         session.notice.connect(self.banner.tell)

@@ -50,7 +50,6 @@ def command(
 class Session(QObject):
     edited = Signal(object)  # a Change
     ranked = Signal()  # `stretches` is new
-    attention = Signal()  # Another window has moved the playhead for the user to look at.
     notice = Signal(str, object)  # text, or nothing to clear it, and a Tone
 
     def __init__(self, opened: Opened, choice: Choice, parent: QObject) -> None:

@@ -11,7 +11,7 @@ from functools import cache
 from boxtrail.tracking.interface import Result
 from boxtrail_resources import DOUBT
 
-LOST = 0.5
+LOST = 0.75
 """In plain tracking, the object is lost at a higher doubt."""
 Signs = Mapping[str, float]
 """What is known about a box, by name."""

@@ -28,8 +28,8 @@ def settle(leg: Leg, passes: Sequence[Sightings], size: Size) -> Step:
         _blended(entry, row, at / (len(rows) + 1)) if entry else None
         for at, (entry, row) in enumerate(zip(chosen, rows, strict=True), 1)
     ]
-    blind = [box is None for box in seen]
-    boxes = [_in_view(box, leg, size) for box in straightened(leg, smoothed(leg, seen), blind)]
+    doubts = [entry.doubt or 0 if entry else 1 for entry in chosen]
+    boxes = [_in_view(box, leg, size) for box in straightened(leg, smoothed(leg, seen), doubts)]
     entries = [
         entry if entry and iou(entry.box, box) >= BLENDED_IOU else _blind(row)
         for entry, row, box in zip(chosen, rows, boxes, strict=True)

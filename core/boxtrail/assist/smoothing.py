@@ -21,7 +21,8 @@ CENTRE_STIFFNESS, CALM = 1e-5, 0.003
 a shaking camera is no noise."""
 STRAIGHT_IOU = 0.9, 0.75
 """A path with this mean and this least overlap with the line differs from it by noise alone."""
-ON_COURSE = 0.75
+BELIEVED = 0.1
+ON_COURSE = 0.7
 """A box keeps to the line's course with this share of it inside the nearest of the line's."""
 
 
@@ -58,23 +59,23 @@ def smoothed(leg: Leg, sightings: Sequence[Box | None]) -> list[Box]:
     return [Box.from_centre(*row) for row in path[1:-1].tolist()]
 
 
-def straightened(leg: Leg, path: list[Box], blind: Sequence[bool]) -> list[Box]:
+def straightened(leg: Leg, path: list[Box], doubts: Sequence[float]) -> list[Box]:
     """The straight line, unless the path shows that the motion was not straight.
 
     As an object goes behind something, a pass clings to the part that still shows. So around blind
-    frames a path may lag or lead, as long as it keeps to the line's course.
+    frames, whose doubt is 1, a path may lag or lead as long as it keeps to the line's course.
     """
     line, (mean, least) = straight_line(leg), STRAIGHT_IOU
-    overlaps = list(map(iou, path, line))
-    judged = dict(enumerate(overlaps))
-    for span in spans_of(at for at, overlap in judged.items() if overlap < mean or blind[at]):
-        if any(blind[at] for at in span) and all(_is_on_course(leg, path[at]) for at in span):
+    judged = dict(enumerate(map(iou, path, line)))
+    for span in spans_of(at for at, overlap in judged.items() if overlap < mean or doubts[at] == 1):
+        believed = (path[at] for at in span if doubts[at] < BELIEVED)
+        if any(doubts[at] == 1 for at in span) and all(_is_on_course(leg, box) for box in believed):
             for at in span:
                 del judged[at]
     kept = judged.values()
-    if 4 * len(kept) >= len(path) and fmean(kept) >= mean and min(kept) >= least:
-        return line
-    return path
+    evidence = sum(at in judged or doubt < BELIEVED for at, doubt in enumerate(doubts))
+    fits = not kept or (fmean(kept) >= mean and min(kept) >= least)
+    return line if fits and 4 * evidence >= len(path) else path
 
 
 def _is_on_course(leg: Leg, box: Box) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from boxtrail.assist.review import Doubts, Stretch
@@ -85,8 +85,7 @@ class Job:
 
     def _recipe(self, sparse: Sparse) -> str:
         """All that the user gave which decides the boxes."""
-        options = asdict(self.method)
-        if options["choice"]:
-            del options["choice"]["device"]
-        parts = [sparse.video.fingerprint(), [*sparse.project.track.labels().items()], options]
-        return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+        choice, keyframes = self.method.choice, [*sparse.project.track.labels().items()]
+        tracker = choice and [choice.title, choice.seed, choice.weights and choice.weights.name]
+        parts = [sparse.video.fingerprint(), keyframes, tracker, self.method.extend]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

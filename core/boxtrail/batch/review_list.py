@@ -15,7 +15,7 @@ from boxtrail.formats.rows import read_text
 
 NAME = "review.csv"
 COLUMNS = "clip", "first", "last", "frame", "doubt", "total_doubt", "project"
-HEADER = re.compile(r"""^[ \t]*["']?clip["']? *([,;\t|]|(?<= )).*\bproject\b""", re.I | re.M)
+HEADER = re.compile(r"^(?=.*\bclip\b)(?=.*\bproject\b).*", re.I | re.M)
 
 
 def worst_first(by_project: Mapping[Path, Sequence[Stretch]]) -> list[tuple[Path, Stretch]]:
@@ -45,7 +45,8 @@ def listed_projects(path: Path) -> list[Path]:
     if not (header := HEADER.search(text)):
         raise FormatError(f"{path.name} is not a review list: no row names a clip and a project.")
     lines = io.StringIO(text[header.start() :])
-    table = csv.reader(lines, delimiter=header[1] or " ", skipinitialspace=True)
+    separator = next((mark for mark in "\t;|," if mark in header[0]), " ")
+    table = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     projects: dict[Path, None] = {}
     try:
         next(table)

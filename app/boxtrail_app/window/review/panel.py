@@ -26,7 +26,7 @@ class ReviewPanel(QWidget):
         self.summary.setWordWrap(True)
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
-        self.table.setHeaderLabels(["Clip", "Frames", "Doubt"])
+        self.table.setHeaderLabels(["Clip", "Frames", "Peak", "Total"])
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The keys stay with the video.
         self.table.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.table.header().setStretchLastSection(False)
@@ -43,7 +43,7 @@ class ReviewPanel(QWidget):
         self._list()
 
     def sizeHint(self) -> QSize:
-        return QSize(260, 400)
+        return QSize(290, 400)
 
     def mark_current(self) -> None:
         rank = self._tour.rank
@@ -58,13 +58,14 @@ class ReviewPanel(QWidget):
         self.table.setColumnHidden(0, not across)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.header().setSectionResizeMode(int(not across), QHeaderView.ResizeMode.Stretch)
-        for project, (frames, _, _, peak) in items[:SHOWN]:
+        for project, (frames, _, total, peak) in items[:SHOWN]:
             span = f"{frames[0]}–{frames[-1]}" if len(frames) > 1 else str(frames[0])
-            row = QTreeWidgetItem(self.table, [project.stem, span, f"{peak:.0%}"])
-            row.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            row = QTreeWidgetItem(self.table, [project.stem, span, f"{peak:.0%}", f"{total:.1f}"])
+            for column in (2, 3):
+                row.setTextAlignment(column, Qt.AlignmentFlag.AlignRight)
         count = sum(len(stretch.frames) for _, stretch in items)
         self.summary.setText(
-            f"{count} to check, worst first. Drag a box that is off. Enter accepts a stretch."
+            f"{count} frames, by total doubt. Drag a box that is off; Enter accepts a stretch."
             if items
             else "Nothing is doubtful. The contact sheet shows all boxes at a glance."
         )

@@ -43,7 +43,7 @@ class Grid(QWidget):
         for at, frame in enumerate(self.frames):
             if self.cell(at).contains(event.position()):
                 self._session.playhead.seek(frame)
-                self._session.attention.emit()
+                self.window().close()  # It would hide the frame.
 
     def _paint(self, painter: QPainter, cell: QRectF, frame: int) -> None:
         track = self._session.track

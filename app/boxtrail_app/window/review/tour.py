@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from boxtrail.assist.review import Stretch
-from boxtrail.batch.review_list import listed_projects, stretches_in, worst_first
+from boxtrail.batch.review_list import stretches_in, worst_first
 from boxtrail.errors import BoxtrailError
 from boxtrail_app.window.banner import Tone
 from boxtrail_app.window.session import Session
@@ -25,9 +25,9 @@ class Listing(NamedTuple):
         return "" if any(self.by_project.values()) else "Nothing is left to check.", Tone.NEWS
 
 
-def read_listing(path: Path, send: Callable[[float | Listing], None]) -> None:
+def read_listing(projects: list[Path], send: Callable[[float | Listing], None]) -> None:
     """Sends the progress, then the result."""
-    projects, listing = listed_projects(path), Listing({}, [])
+    listing = Listing({}, [])
     for done, project in enumerate(projects):
         send(done / len(projects))
         try:
