@@ -50,7 +50,7 @@ class Scripted(Tracker):
     name, device, weights = "branchout", "script", "none"
 
     def __init__(self, script=lambda frame: (truth(frame), 0.99), backward=None):
-        self.script, self.backward = script, backward or script
+        self.script, self.backward = script, backward
         self.taught, self.moves, self.ends, self.looks = [], [], [], []
 
     def learn(self, examples):
@@ -66,7 +66,7 @@ class Scripted(Tracker):
         ends = [number_of(end.picture) for end in (first, last)]
         self.ends.append(tuple(ends))
         pair = self.fork(), self.fork()
-        pair[ends[0] < ends[1]].script = self.backward
+        pair[ends[0] < ends[1]].script = self.backward or self.script
         return pair
 
     def steer(self, towards, share):
