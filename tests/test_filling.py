@@ -105,6 +105,12 @@ def test_where_both_passes_are_blind_it_interpolates_and_says_so():
     assert entries[10].doubt > DOUBTFUL
 
 
+def test_a_change_of_speed_before_an_occlusion_is_not_straightened():
+    job = Job(0, 90)
+    job.fill(Scripted(lambda f: (truth(min(3 * f, 90)), 0.01 if 40 <= f < 60 else 0.99)))
+    assert iou(job.track.entries[25].box, truth(75)) > 0.8
+
+
 @given(boxes, boxes, st.integers(1, 60), st.integers(0, 99))
 def test_noise_around_a_straight_line_gives_the_line(near, far, count, seed):
     line = [blend(near, far, at / (count + 1)) for at in range(1, count + 1)]

@@ -22,6 +22,8 @@ a shaking camera is no noise."""
 STRAIGHT_IOU = 0.9, 0.75
 """A path with this mean and this least overlap with the line differs from it by noise alone."""
 BELIEVED = 0.1
+"""Around blind frames, only boxes with less doubt count as evidence."""
+LAGGING_IOU = 0.3
 ON_COURSE = 0.7
 """A box keeps to the line's course with this share of it inside the nearest of the line's."""
 
@@ -63,13 +65,14 @@ def straightened(leg: Leg, path: list[Box], doubts: Sequence[float]) -> list[Box
     """The straight line, unless the path shows that the motion was not straight.
 
     As an object goes behind something, a pass clings to the part that still shows. So around blind
-    frames, whose doubt is 1, a path may lag or lead as long as it keeps to the line's course.
+    frames, whose doubt is 1, a path may lag or lead a little if it keeps to the line's course.
     """
     line, (mean, least) = straight_line(leg), STRAIGHT_IOU
     judged = dict(enumerate(map(iou, path, line)))
     for span in spans_of(at for at, overlap in judged.items() if overlap < mean or doubts[at] == 1):
-        believed = (path[at] for at in span if doubts[at] < BELIEVED)
-        if any(doubts[at] == 1 for at in span) and all(_is_on_course(leg, box) for box in believed):
+        believed = (at for at in span if doubts[at] < BELIEVED)
+        lagging = (judged[at] >= LAGGING_IOU and _is_on_course(leg, path[at]) for at in believed)
+        if any(doubts[at] == 1 for at in span) and all(lagging):
             for at in span:
                 del judged[at]
     kept = judged.values()
