@@ -89,7 +89,7 @@ def _fill_one(
     with source, closing(project), delivering(project, source, output, form, sparse.originals):
         with bar("Filling") as progress:
             frames, pauses = sparse.fill(method, progress)
-        say(f"Filled {frames} frames in {time.perf_counter() - start:.1f} s.")
+        say(f"Frames filled: {frames}, in {time.perf_counter() - start:.1f} s.")
         for pause in pauses:
             say(f"{pause.reason} at frame {pause.frame}, so tracking stopped there.")
     if report:

@@ -34,9 +34,8 @@ class Edges:
         self._usual = torch.stack([self._cover(*keyframe) for keyframe in keyframes]).mean(0)
 
     def fitted(self, encoded: Encoded, box: Tensor) -> Tensor:
-        moves = F.softshrink((self._cover(encoded, box) - self._usual) * self._rate, NOISE).view(
-            2, 2
-        )
+        change = self._cover(encoded, box) - self._usual
+        moves = F.softshrink(change * self._rate, NOISE).view(2, 2)  # [axis, far or near edge]
         return shifted(box, torch.cat([(moves[:, 0] - moves[:, 1]) / 2, moves.sum(1)]))
 
     def _cover(self, encoded: Encoded, box: Tensor) -> Tensor:
