@@ -5,10 +5,11 @@ from contextlib import closing
 
 from boxtrail import Box, Video
 from boxtrail.assist.follow import Pause, Step
-from boxtrail.assist.plan import Plan, gaps, plan_filling, plan_repairs, plan_tracking
-from boxtrail.assist.runner import Request, Runner
+from boxtrail.assist.plan import Plan, gaps, plan_filling, plan_tracking
+from boxtrail.assist.repairs import plan_repairs
+from boxtrail.assist.runner import Runner
+from boxtrail.assist.together import run_together
 from boxtrail.document import edits
-from boxtrail.document.locate import scratch_project
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import Choice
 
@@ -22,21 +23,20 @@ def every(truth: Mapping[int, Box], step: int) -> dict[int, Box]:
 class Annotator:
     def __init__(self, video: Video, choice: Choice, boxes: Mapping[int, Box]) -> None:
         self.runner, self.length, self.choice = Runner(video), len(video), choice
-        self.project = scratch_project("", self.length)
-        self.track = self.project.track
-        self.project.edit("Import", edits.replace_all(self.track, boxes))
+        self.track = edits.keyed(boxes)
 
     def draw(self, frame: int, box: Box) -> None:
         """And wait for the repair."""
-        self.project.edit("Draw", edits.draw(self.track, frame, box, self.length))
+        self.track = edits.draw(self.track, frame, box, self.length)
         if plan := plan_repairs(self.track):
             self.run(plan)
 
     def run(self, plan: Plan, stop: Callable[[Step], object] = lambda _: False) -> Step:
         """Returns the last step."""
-        with closing(self.runner.run(Request(1, plan), self.choice.load())) as steps:
-            for step in steps:
-                self.project.edit("Run", edits.take_results(self.track, step.entries, [step.done]))
+        with closing(run_together(self.runner, {1: plan}, self.choice.load())) as reports:
+            for _, step, _ in reports:
+                if step.entries:
+                    self.track = edits.take_results(self.track, step.entries, [step.done])
                 if stop(step):
                     break
         return step

@@ -31,13 +31,12 @@ def pauses(choice: Choice, clip: Clip) -> Counter[str]:
     counts = Counter(frames=clip.length - 1)
     with clip.open() as video:
         annotator, frame = Annotator(video, choice, {0: clip.truth[0]}), 0
-        track = annotator.track
         while frame < clip.length - 1 and annotator.follow(frame):
-            frame = max(track.entries)
+            frame = max((track := annotator.track).entries)
             counts["pauses"] += 1
             counts["false"] += iou(track.entries[frame].box, clip.truth[frame]) >= 0.5
-            boxes = {key: clip.truth[key] for key in (*track.keyframes(), frame)}
-            annotator.project.edit("Draw", edits.replace_all(track, boxes))
+            boxes = {key: clip.truth[key] for key in (*track.keyframes, frame)}
+            annotator.track = edits.keyed(boxes)
     return counts
 
 

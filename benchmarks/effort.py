@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from annotator import Annotator, every
 from boxtrail.assist.line import straight_line
 from boxtrail.assist.plan import gaps
-from boxtrail.assist.review import Doubts
+from boxtrail.assist.review import suggestion
 from boxtrail.clips import Clip
-from boxtrail.document.track import Entry, Track
+from boxtrail.document.edits import keyed
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import Choice
 from clips import read_set
@@ -35,19 +35,19 @@ def assisted(choice: Choice, clip: Clip) -> list[Point]:
     with clip.open() as video:
         annotator = Annotator(video, choice, every(clip.truth, clip.length))
         annotator.fill()
-        track = annotator.track
         for rate in RATES:
-            while len(track.marks) < round(rate * clip.length / 100):
-                suggestion = Doubts(track, len(video)).suggestion()
-                assert suggestion
-                annotator.draw(suggestion.frame, clip.truth[suggestion.frame])
-            undrawn = clip.truth.keys() - track.marks
-            points.append((len(track.marks), fmean(annotator.overlaps(clip.truth, undrawn))))
+            while len(annotator.track.marks) < round(rate * clip.length / 100):
+                stretch = suggestion(annotator.track)
+                assert stretch
+                annotator.draw(stretch.frame, clip.truth[stretch.frame])
+            marks = annotator.track.marks
+            overlaps = annotator.overlaps(clip.truth, clip.truth.keys() - marks)
+            points.append((len(marks), fmean(overlaps)))
     return points
 
 
 def linear(clip: Clip, spacing: int) -> Point:
-    track = Track(1, "", {frame: Entry(box) for frame, box in every(clip.truth, spacing).items()})
+    track = keyed(every(clip.truth, spacing))
     filled = (
         pair for gap in gaps(track) for pair in zip(gap.frames, straight_line(gap), strict=True)
     )

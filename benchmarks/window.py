@@ -14,8 +14,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from boxtrail.demo import write_video
 from boxtrail.geometry import Box, Size
+from boxtrail.video.writing import write_video
 from clips import read_clip
 
 PROBE = Path(__file__).with_name("window_probe.py")

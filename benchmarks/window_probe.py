@@ -13,6 +13,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 import boxtrail_app.cli  # noqa: F401  (Its import is part of a real start.)
 from boxtrail.geometry import Box
 from boxtrail_app.window.application import start
+from boxtrail_app.window.commands import boxes
 
 HEARTBEAT_MS = 10
 launched, video, numbers, tracker, *inspector = sys.argv[1:]
@@ -49,9 +50,10 @@ window.open(Path(video))
 note("open", wait(lambda: window.workspace))
 session, box = window.session, Box(*map(float, numbers.split(",")))
 runs = session.runs
-window.docks.inspector.setVisible(bool(inspector))
+if inspector:
+    window.docks.show(window.docks.inspector)
 note("load the model", wait(lambda: runs.device))
-session.draw(box)
+boxes.draw(session, box)
 window.controls.actions["track"].trigger()
 note("first box", wait(lambda: runs.batch))
 beats = wait(lambda: not runs.request or len(session.track.entries) > len(session.video) / 4)
@@ -69,7 +71,7 @@ frame = runs.batch.frames - 30
 session.playhead.seek(frame)
 note("seek", wait(lambda: session.playhead.frame == frame))
 box = session.track.entries[frame].box
-session.draw(box._replace(x=box.x + 2))
+boxes.draw(session, box._replace(x=box.x + 2))
 note("first box of a correction", wait(lambda: runs.batch))
 note("correction", wait(lambda: not runs.request))
 figures["memory after it, MB"] = process.memory_info().rss / 1e6
@@ -78,7 +80,7 @@ inspection = window.workspace.inspector.inspection
 window.docks.inspector.hide()
 session.playhead.seek(100)
 wait(lambda: session.playhead.frame == 100)
-window.docks.inspector.show()
+window.docks.show(window.docks.inspector)
 note("inspect frame 100", wait(lambda: inspection.insight))
 window.close()
 print(json.dumps(figures))

@@ -2,10 +2,12 @@
 
 import pickle
 
-from boxtrail.assist.plan import gaps, plan_filling, plan_repairs, plan_tracking
-from boxtrail.assist.runner import Request, Runner
+from boxtrail.assist.plan import gaps, plan_filling, plan_tracking
+from boxtrail.assist.repairs import plan_repairs
+from boxtrail.assist.runner import Runner
+from boxtrail.assist.together import run_together
 from boxtrail.document import edits
-from boxtrail.document.locate import scratch_project
+from boxtrail.document.track import Track
 from boxtrail.geometry import iou
 from scripted import NumberedVideo, Scripted, elsewhere, truth
 
@@ -14,20 +16,18 @@ LENGTH = 100
 
 class Job:
     def __init__(self, *keyframes, length=LENGTH):
-        self.length = length
-        self.project = scratch_project("print", length)
-        self.track = self.project.track
+        self.length, self.track = length, Track(1)
         for frame in keyframes:
             self.draw(frame)
 
     def draw(self, frame):
-        self.project.edit("Draw", edits.draw(self.track, frame, truth(frame), self.length))
+        self.track = edits.draw(self.track, frame, truth(frame), self.length)
 
     def run(self, plan, tracker=None, stop_after=None):
-        request = pickle.loads(pickle.dumps(Request(self.project.new_run_id(), plan)))
-        steps = []
-        for step in Runner(NumberedVideo(self.length)).run(request, tracker or Scripted()):
-            self.project.edit("Track", edits.take_results(self.track, step.entries, [step.done]))
+        plans, steps = pickle.loads(pickle.dumps({1: plan})), []
+        runner = Runner(NumberedVideo(self.length))
+        for _, step, _ in run_together(runner, plans, tracker or Scripted()):
+            self.track = edits.take_results(self.track, step.entries, [step.done])
             steps.append(step)
             if len(steps) == stop_after:
                 break

@@ -54,7 +54,7 @@ class Scripted(Tracker):
         self.taught, self.moves, self.ends, self.looks = [], [], [], []
 
     def learn(self, examples):
-        self.taught = [(number_of(picture), box) for picture, box in examples]
+        self.taught = [(number_of(picture), box) for picture, box, _ in examples]
 
     def move_to(self, example):
         self.moves.append(number_of(example.picture))

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from boxtrail.assist.filler import REJOINED_FRAMES
 from boxtrail.assist.follow import PATIENCE
-from boxtrail.assist.plan import Reach, plan_repairs
+from boxtrail.assist.plan import Reach
+from boxtrail.assist.repairs import plan_repairs
 from boxtrail.document import edits
-from boxtrail.document.track import Entry, Source
+from boxtrail.document.entry import Entry, Source
 from boxtrail.errors import BoxtrailError
 from boxtrail.geometry import Box
 from jobs import LENGTH, Job, failing
@@ -16,7 +17,7 @@ from scripted import NumberedVideo, Scripted, elsewhere, truth
 
 def test_tracking_passes_over_keyframes_and_outside_frames():
     job, tracker = Job(0, 30, 70), Scripted()
-    job.project.edit("Outside", edits.mark_outside(job.track, 50, LENGTH))
+    job.track = edits.mark_outside(job.track, 50, LENGTH)
     job.follow(0, tracker)
     assert job.unlabelled() == list(range(50, 70))
     assert [job.track.entries[f] for f in (0, 30, 70)] == [Entry(truth(f)) for f in (0, 30, 70)]
@@ -112,7 +113,7 @@ def test_a_correction_gives_no_boxes_where_the_object_was_out_of_the_picture():
     job, at_edge = Job(0), Box(359, 60, 40, 30)
     tracker = Scripted(lambda f: (at_edge._replace(x=min(50 + 9 * f, 359)), 0.99 * (f < 40)))
     job.follow(0, tracker)
-    job.project.edit("Draw", edits.draw(job.track, 60, at_edge, LENGTH))
+    job.track = edits.draw(job.track, 60, at_edge, LENGTH)
     job.run(plan_repairs(job.track), tracker)
     assert job.unlabelled() == [*range(40, 60), *range(61, LENGTH)]
 
@@ -134,7 +135,7 @@ def test_a_run_goes_as_far_as_asked(reach, step, tracked):
 def test_tracking_passes_over_checked_boxes_and_goes_on_from_them():
     job, tracker = Job(0), Scripted()
     job.follow(0)
-    job.project.edit("Check", edits.check(job.track, range(10, 20)))
+    job.track = edits.check(job.track, range(10, 20))
     job.follow(0, tracker)
     assert (tracker.looks, tracker.moves) == ([*range(1, 10), *range(20, LENGTH)], [19])
 
@@ -167,4 +168,4 @@ def test_interrupted_corrections_never_export_drift_and_can_be_finished(correcti
         if plan := plan_repairs(job.track):
             job.run(plan)
     assert job.unlabelled() == job.wrong() == []
-    assert job.track.keyframes() == sorted({0, *(frame for frame, _ in corrections)})
+    assert job.track.keyframes == sorted({0, *(frame for frame, _ in corrections)})

@@ -6,12 +6,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from annotations import read_boxes
 from boxtrail import open_video
-from boxtrail.demo import SIZE, true_box, write_video
+from boxtrail.demo import SIZE, true_box
 from boxtrail.document.locate import open_project, video_of
-from boxtrail.formats import FORMATS, import_boxes
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import Choice
+from boxtrail.video.writing import write_video
 from boxtrail_app import system
 from scripted import Scripted
 
@@ -34,7 +35,7 @@ def clip(demo_original, tmp_path_factory):
 @pytest.mark.usefixtures("weights")
 def test_track_stops_where_the_object_is_lost_and_says_so(boxtrail, clip, tmp_path):
     status, said = boxtrail("track", clip, "--box", box_at(0), "-o", "out.ann")
-    boxes = import_boxes(tmp_path / "out.ann", FORMATS["alov"], open_video(clip))
+    boxes = read_boxes(tmp_path / "out.ann", open_video(clip))
     assert (status, list(boxes)) == (0, list(range(12)))
     assert all(iou(box, true_box(frame)) > 0.75 for frame, box in boxes.items())
     assert "The tracker lost the object at frame 12" in said
@@ -53,9 +54,12 @@ def test_track_backward_into_a_project(boxtrail, clip, tmp_path):
     path = tmp_path / "a.boxtrail"
     assert video_of(path) == clip
     with closing(open_project(path, open_video(clip).fingerprint())) as project:
-        assert (sorted(project.track.entries), project.track.marks) == (list(range(10)), [9])
-        assert iou(project.track.entries[0].box, true_box(0)) > 0.75
-        assert list(project.runs) == [project.track.entries[0].run]
+        assert (sorted(project.document.tracks[1].entries), project.document.tracks[1].marks) == (
+            list(range(10)),
+            [9],
+        )
+        assert iou(project.document.tracks[1].entries[0].box, true_box(0)) > 0.75
+        assert list(project.runs) == [project.document.tracks[1].entries[0].run]
 
 
 @pytest.mark.parametrize(

@@ -4,29 +4,33 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
 import cv2
 import pytest
 
+from annotations import read_boxes, write_boxes
 from boxtrail import open_video
 from boxtrail.batch.job import Job
 from boxtrail.batch.review_list import listed_projects
 from boxtrail.batch.sparse import Method
 from boxtrail.batch.workers import locally
-from boxtrail.demo import SIZE, true_box, write_video
+from boxtrail.demo import SIZE, true_box
 from boxtrail.document import edits
 from boxtrail.document.locate import open_project, read_copy
 from boxtrail.errors import FormatError
-from boxtrail.formats import FORMATS, alov, import_boxes
 from boxtrail.geometry import Box, iou
+from boxtrail.video.writing import write_video
 
 LENGTH = 41
 
 
 def rows(*frames):
-    return [line for _, line in alov.write({frame: true_box(frame) for frame in frames}, LENGTH)]
+    with tempfile.TemporaryDirectory() as folder:
+        write_boxes(path := Path(folder) / "a.ann", {frame: true_box(frame) for frame in frames})
+        return path.read_text().splitlines()
 
 
 def write(path, lines):
@@ -71,7 +75,7 @@ def test_fill_keeps_the_keyframes_rows_and_reports_the_others(boxtrail, clip, tm
     status, said = boxtrail("fill", clip, keys, "-o", "out.ann", "--report", "report.csv")
     assert (status, "Left out: frames 0–4, 36–40" in said) == (0, True)
     assert {turned, *rows(20, 35)} <= set(Path("out.ann").read_text().splitlines())
-    boxes = import_boxes(Path("out.ann"), FORMATS["alov"], open_video(clip))
+    boxes = read_boxes(Path("out.ann"), open_video(clip))
     assert all(iou(boxes[frame], true_box(frame)) > 0.75 for frame in range(5, 36))
     report = table("report.csv")
     assert list(report[0]) == ["clip", "frame", "track", "source", "doubt"]
@@ -84,7 +88,10 @@ def test_extend_needs_only_one_keyframe(boxtrail, clip, tmp_path):
     keys = write(tmp_path / "keys.ann", rows(20))
     assert boxtrail("fill", clip, keys, "-o", "out.boxtrail", "--extend")[0] == 0
     with closing(read_copy(Path("out.boxtrail"))) as project:
-        assert (len(project.track.labels()), project.track.marks) == (LENGTH, [20])
+        assert (len(project.document.tracks[1].labels()), project.document.tracks[1].marks) == (
+            LENGTH,
+            [20],
+        )
 
 
 def test_otb_keys_and_a_project_with_an_outside_mark(boxtrail, clip, tmp_path):
@@ -92,7 +99,7 @@ def test_otb_keys_and_a_project_with_an_outside_mark(boxtrail, clip, tmp_path):
     keys = write(tmp_path / "keys.txt", lines)
     assert boxtrail("fill", clip, keys, "-o", "work.boxtrail", "--linear")[0] == 0
     with closing(open_project(Path("work.boxtrail"), open_video(clip).fingerprint())) as project:
-        project.edit("Outside", edits.mark_outside(project.track, 30, LENGTH))
+        project.edit("Outside", edits.mark_outside(project.document.tracks[1], 30, LENGTH))
     before = Path("work.boxtrail").read_bytes()
     boxtrail("fill", clip, "work.boxtrail", "-o", "out.txt", "--format", "otb", "--linear")
     assert Path("out.txt").read_text().split() == [lines[0]] * 30 + [lines[1]] * 10 + [lines[0]]
@@ -145,7 +152,7 @@ def test_a_data_set_carries_on_past_bad_clips_and_resumes(boxtrail, data_set, ca
 
     project = Path("out/b.boxtrail")
     with closing(open_project(project, open_video("images/B.mp4").fingerprint())) as opened:
-        opened.edit("Draw", edits.replace_all(opened.track, {3: Box(0, 0, 10, 20)}))
+        opened.edit("Draw", edits.keyed({3: Box(0, 0, 10, 20)}))
     Path("keys/orphan.ann").unlink()
     shutil.copy("images/B.mp4", "images/broken.mp4")
     status, said = boxtrail(*data_set, "--report", "report.csv")

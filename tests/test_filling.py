@@ -10,14 +10,18 @@ import boxtrail
 from boxtrail.assist.doubt import LOST, doubt_from
 from boxtrail.assist.line import interpolate
 from boxtrail.assist.passes import KEPT_VIEWS, Pass
-from boxtrail.assist.plan import Leg, ends, gaps, plan_filling, plan_repairs
+from boxtrail.assist.plan import Leg, ends, gaps, plan_filling
+from boxtrail.assist.repairs import plan_repairs
 from boxtrail.assist.replay import Replayer, Trial, record
-from boxtrail.assist.review import DOUBTFUL, Doubts
-from boxtrail.assist.runner import Request, Runner
+from boxtrail.assist.review import DOUBTFUL, stretches, suggestion
+from boxtrail.assist.runner import Runner
 from boxtrail.assist.smoothing import smoothed, straightened
+from boxtrail.assist.together import run_together
 from boxtrail.demo import true_box
 from boxtrail.document import edits
-from boxtrail.document.track import Entry, Source, Track
+from boxtrail.document.entries import Entries
+from boxtrail.document.entry import Entry, Source
+from boxtrail.document.track import Track
 from boxtrail.geometry import Box, blend, iou
 from boxtrail.tracking.registry import TRACKERS, Choice
 from jobs import LENGTH, Job, failing
@@ -55,7 +59,7 @@ class Pictures(NumberedVideo):
 def test_a_fill_covers_the_gaps_and_nothing_else(keyframes, gone):
     job = Job(*keyframes)
     if gone not in keyframes:
-        job.project.edit("Outside", edits.mark_outside(job.track, gone, LENGTH))
+        job.track = edits.mark_outside(job.track, gone, LENGTH)
     marks = dict(job.track.entries)
     if list(gaps(job.track)):
         job.fill()
@@ -132,7 +136,7 @@ def test_any_sightings_give_sound_boxes(near, far, seen):
 def test_a_new_keyframe_refills_only_the_gaps_beside_it_and_spares_checked_boxes():
     job, tracker = Job(0, 30, 60, 90), Scripted()
     job.fill()
-    job.project.edit("Check", edits.check(job.track, range(50, 55)))
+    job.track = edits.check(job.track, range(50, 55))
     before = dict(job.track.entries)
     job.draw(40)
     job.run(plan_repairs(job.track), tracker)
@@ -143,7 +147,7 @@ def test_a_new_keyframe_refills_only_the_gaps_beside_it_and_spares_checked_boxes
 
 def test_a_gap_that_ends_outside_is_tracked_through_a_loss():
     job = Job(0, 80)
-    job.project.edit("Outside", edits.mark_outside(job.track, 50, LENGTH))
+    job.track = edits.mark_outside(job.track, 50, LENGTH)
     job.fill(failing(range(20, 30), 0.01))
     assert (list(job.track.labels()), job.wrong()) == ([*range(50), 80], [])
 
@@ -163,7 +167,7 @@ def test_a_long_gap_keeps_few_views():
 
 def test_linear_interpolation_doubts_the_middle_most():
     job = Job(0, 40)
-    job.project.edit("Line", interpolate(job.track, gaps(job.track)))
+    job.track = interpolate(job.track, gaps(job.track))
     assert (job.wrong(), job.unlabelled()) == ([], [*range(41, LENGTH)])
     assert max(range(1, 40), key=lambda frame: job.track.entries[frame].doubt) == 20
 
@@ -178,32 +182,30 @@ def test_doubt_rises_as_the_score_and_the_likeness_fall(name):
 
 def doubting(doubts):
     entries = {f: Entry(truth(f), Source.TRACKED, doubt=doubt) for f, doubt in enumerate(doubts)}
-    return Track(1, "", entries)
+    return Track(1, "", Entries.of(entries))
 
 
 def test_stretches_are_ranked_by_their_total_doubt():
     track = doubting([0.9, 0, 0, 0, 0, 0.4, 0.4, 0, 0.4, 0.4, 0.4, 0, 0, 0, 0, 0.2])
-    ranked = [(s.frames, s.frame, s.peak) for s in Doubts(track, 20).stretches()]
+    ranked = [(s.frames, s.frame, s.peak) for s in stretches(track)]
     assert ranked == [(range(5, 11), 8, 0.4), (range(1), 0, 0.9), (range(15, 16), 15, 0.2)]
 
 
 def test_with_nothing_doubtful_the_suggestion_splits_the_worst_gap():
     track = doubting([0.001] * 30)
-    track.apply(edits.confirm(track, 8))
-    doubts = Doubts(track, 30)
-    assert (doubts.stretches(), doubts.suggestion().frame) == ([], 19)
+    track = edits.confirm(track, 8)
+    assert (stretches(track), suggestion(track).frame) == ([], 19)
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=40), st.sets(st.integers(0, 39)))
 def test_stretches_hold_each_unchecked_doubtful_frame_once(values, checked):
     track = doubting(values)
-    doubts = Doubts(track, 40)
-    track.apply(change := edits.check(track, checked))
-    doubts.take(change.entries)
-    listed = [frame for stretch in doubts.stretches() for frame in stretch.frames]
+    for frame in checked:
+        track = edits.check(track, range(frame, frame + 1))
+    listed = [frame for stretch in stretches(track) for frame in stretch.frames]
     assert len(listed) == len(set(listed) - checked)
     assert {f for f, doubt in enumerate(values) if doubt >= DOUBTFUL} - checked <= set(listed)
-    assert all(stretch.frame in stretch.frames for stretch in doubts.stretches())
+    assert all(stretch.frame in stretch.frames for stretch in stretches(track))
 
 
 @pytest.mark.parametrize("name", TRACKERS)
@@ -233,9 +235,11 @@ def test_straight_motion_behind_a_wall_gives_the_straight_line(frames, name):
 @pytest.mark.parametrize("frame", [4, 15])
 def test_a_filled_gap_replays_exactly(frames, frame):
     video, choice = Pictures(frames), Choice()
-    track = Track(1, "", {f: Entry(true_box(f)) for f in (0, 20, 30)})
-    plan, tracker = plan_filling(track, gaps(track)), choice.load()
-    live = {s.frame: s.result for s in Runner(video).run(Request(1, plan), tracker) if s.result}
+    track = edits.keyed({f: true_box(f) for f in (0, 20, 30)})
+    others = {0: (Box(600, 300, 90, 50),), 20: (Box(500, 100, 90, 50),)}
+    plan, tracker = replace(plan_filling(track, gaps(track)), others=others), choice.load()
+    reports = run_together(Runner(video), {1: plan}, tracker)
+    live = {step.frame: step.result for _, step, _ in reports if step.result}
     trial = Trial.replaying(record(1, plan, choice, tracker), frame, choice)
     again = dict(Replayer(video).up_to(trial, frame, lambda _: None))
     assert again[frame].insight

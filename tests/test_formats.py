@@ -1,18 +1,22 @@
 import errno
 import os
-import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from boxtrail.document.track import Entry, Source, Track
+from annotations import read_boxes
+from boxtrail.document.document import Document
+from boxtrail.document.edits import keyed
+from boxtrail.document.entries import Entries
+from boxtrail.document.entry import OUTSIDE, Entry, Source
+from boxtrail.document.track import Track
 from boxtrail.errors import BoxtrailError, FormatError
-from boxtrail.formats import FORMATS, export_track, format_for, import_boxes, rows
+from boxtrail.formats import FORMATS, format_for, rows
+from boxtrail.formats.exporting import Export
+from boxtrail.formats.scene import Scene
 from boxtrail.geometry import Box, Size
 from scripted import NumberedVideo
-from strategies import SIZE, boxes
+from strategies import SIZE
 
 ALOV = FORMATS["alov"]
 CLEAN = "1 11 1 1 1 1 21 11 21\n6 31.5 6 11.25 6 11.25 26 31.5 26\n"
@@ -25,52 +29,42 @@ def video_of(size=SIZE, length=100, stretch=(1.0, 1.0)):
     return video
 
 
-def track_of(boxes):
-    return Track(1, "object", {frame: Entry(box) for frame, box in boxes.items()})
+def export_track(track, path, form, video):
+    return Export(path, form, noting=False).write(Document().with_tracks([track]), Scene.of(video))
 
 
 def read(tmp_path, text, form=ALOV, **video):
     path = tmp_path / "in.ann"
     path.write_bytes(text.encode())
-    return import_boxes(path, form, video_of(**video))
+    return read_boxes(path, video_of(**video), form.name)
 
 
 def test_alov_counts_frames_and_pixels_from_1(tmp_path):
-    export_track(track_of(BOXES), tmp_path / "out.ann", ALOV, video_of())
+    export_track(keyed(BOXES), tmp_path / "out.ann", ALOV, video_of())
     assert (tmp_path / "out.ann").read_bytes() == CLEAN.encode()
 
 
 def test_otb_has_a_row_for_every_frame(tmp_path):
-    export_track(track_of({1: BOXES[5]}), tmp_path / "o.txt", FORMATS["otb"], video_of(length=3))
+    export_track(keyed({1: BOXES[5]}), tmp_path / "o.txt", FORMATS["otb"], video_of(length=3))
     nothing = "NaN,NaN,NaN,NaN\n"
     assert (tmp_path / "o.txt").read_text() == f"{nothing}11.25,6,20.25,20\n{nothing}"
     with pytest.raises(FormatError, match="3 rows for 4 frames"):
-        import_boxes(tmp_path / "o.txt", FORMATS["otb"], video_of(length=4))
+        read_boxes(tmp_path / "o.txt", video_of(length=4), "otb")
 
 
 def test_anamorphic_video_is_exported_on_its_stored_grid(tmp_path):
-    wide = track_of({frame: box.scaled(2, 1) for frame, box in BOXES.items()})
+    wide = keyed({frame: box.scaled(2, 1) for frame, box in BOXES.items()})
     export_track(wide, tmp_path / "out.ann", ALOV, video_of(stretch=(2, 1)))
     assert (tmp_path / "out.ann").read_text() == CLEAN
     assert read(tmp_path, CLEAN, stretch=(2, 1)) == wide.labels()
 
 
-@pytest.mark.parametrize("name", FORMATS)
-@given(st.dictionaries(st.integers(0, 99), boxes, min_size=1))
-def test_boxes_survive_a_round_trip(name, labels):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "猫 out"
-        export_track(track_of(labels), path, FORMATS[name], video_of())
-        back = import_boxes(path, FORMATS[name], video_of())
-    assert back == {frame: pytest.approx(box, abs=0.0011) for frame, box in labels.items()}
-
-
 def test_the_real_alov_file_is_written_back_as_it_was(shared, tmp_path):
     real, video = shared / "formats/alov/01-Light_video00001.ann", video_of(Size(1280, 720))
-    labels = import_boxes(real, ALOV, video)
+    labels = read_boxes(real, video)
     assert list(labels) == list(range(0, 91, 5))
     assert labels[0] == pytest.approx((1011.9, 186.84, 67.3, 81.72))
-    export_track(track_of(labels), tmp_path / "out.ann", ALOV, video)
+    export_track(keyed(labels), tmp_path / "out.ann", ALOV, video)
     assert (tmp_path / "out.ann").read_text().split() == real.read_text().split()
 
 
@@ -128,9 +122,9 @@ def test_an_export_says_what_it_left_out(tmp_path):
         0: Entry(box),
         1: Entry(box, Source.TRACKED, absent=True),
         2: Entry(box, Source.TRACKED),
-        5: Entry(box, absent=True),
+        5: OUTSIDE,
     }
-    track = Track(1, "object", entries, stale=(range(2, 3),))
+    track = Track(1, "object", Entries.of(entries), stale=(range(2, 3),))
     assert export_track(track, tmp_path / "a.ann", ALOV, video_of(length=8)) == (
         "Wrote 1 box to a.ann. Left out: frame 1 (lost); frame 2 (not repaired); "
         "frames 3–4 (no box); frames 5–7 (outside)."
@@ -145,7 +139,7 @@ def test_a_failed_export_leaves_the_old_file(tmp_path, monkeypatch):
     path.write_text("old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(BoxtrailError, match="No space left"):
-        export_track(track_of(BOXES), path, ALOV, video_of())
+        export_track(keyed(BOXES), path, ALOV, video_of())
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 

@@ -12,12 +12,14 @@ from PySide6.QtWidgets import QDialogButtonBox, QFileDialog
 
 from boxtrail import create_tracker, open_video
 from boxtrail.assist.replay import Replayer, Trial
-from boxtrail.demo import SIZE, true_box, write_video
-from boxtrail.document.track import Change
+from boxtrail.demo import SIZE, true_box
+from boxtrail.document.edits import take_results
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.variants import Variant
 from boxtrail.video.base import no_progress
+from boxtrail.video.writing import write_video
+from boxtrail_app.window.commands import boxes
 from boxtrail_app.window.inspector.compare_dialog import CompareDialog
 from boxtrail_app.window.settings_dialog import SettingsDialog
 from boxtrail_resources import HEADS
@@ -138,7 +140,9 @@ def test_a_past_frame_is_replayed_as_it_was_even_after_a_correction_and_reopenin
 def test_a_replay_that_differs_or_cannot_be_done_says_so(user):
     track(user)
     project, inspector = user.session.project, user.window.workspace.inspector
-    project.edit("Track", Change(1, {3: replace(user.track.entries[3], confidence=0.4)}, ()))
+    project.edit(
+        "Track", take_results(user.track, {3: replace(user.track.entries[3], confidence=0.4)}, ())
+    )
     user.go_to(5)
     user.press("I")
     user.wait(lambda: "parts from the stored run at frame 3" in inspector.state.text())
@@ -223,15 +227,15 @@ def test_the_inspector_keeps_up_with_a_user_who_does_anything(user, qtbot):
         if (luck := dice.random()) < 0.1:
             user.window.choices.choose(dice.choice(choices))
         elif luck < 0.2:
-            user.session.draw(true_box(user.session.playhead.frame))
+            boxes.draw(user.session, true_box(user.session.playhead.frame))
         elif luck < 0.3:
             inspector.inspection.pin(dice.choice([None, *user.session.project.runs]))
             inspector.focus.setCurrentIndex(inspector.focus.count() - 1)
         else:
             user.press(dice.choice(keys))
         qtbot.wait(dice.choice([0, 10, 150]))
-    user.window.docks.inspector.show()
-    user.session.draw(true_box(user.session.playhead.frame))
+    user.press("I")
+    boxes.draw(user.session, true_box(user.session.playhead.frame))
     user.wait_for_run()
     run = next(iter(user.session.project.runs.values()))
     inspector.inspection.pin(run.id)

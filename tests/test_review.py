@@ -8,9 +8,9 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
+from annotations import write_boxes
 from boxtrail.demo import true_box
-from boxtrail.document.track import Source
-from boxtrail.formats import alov
+from boxtrail.document.entry import Source
 from boxtrail.geometry import Box, iou
 from boxtrail.tracking.registry import Choice
 from boxtrail_app.window.review.sheet import ContactSheet
@@ -21,7 +21,7 @@ STILL, BESIDE = Box(300, 200, 90, 60), Box(310, 205, 90, 60)
 
 
 def keys_file(path, frames, box=true_box):
-    path.write_text("\n".join(line for _, line in alov.write({f: box(f) for f in frames}, 0)))
+    write_boxes(path, {frame: box(frame) for frame in frames})
     return path
 
 
@@ -30,7 +30,7 @@ def user(launch, demo, monkeypatch, tmp_path):
     tracker = Scripted(lambda _: (time.sleep(0.002) or STILL, 0.99))
     monkeypatch.setattr(Choice, "load", lambda *_: tracker)
     user = launch(demo).wait_for_video()
-    user.choose_file("Ctrl+I", keys_file(tmp_path / "in.ann", (10, 40, 70, 100), lambda _: STILL))
+    user.import_file(keys_file(tmp_path / "in.ann", (10, 40, 70, 100), lambda _: STILL), "Unl")
     return user
 
 
@@ -39,7 +39,7 @@ def lined(launch, demo, tmp_path, monkeypatch):
     """Straight lines across gaps of 30, 80 and 50 frames."""
     monkeypatch.setattr(Choice, "load", lambda *_: Scripted())
     user = launch(demo).wait_for_video()
-    user.choose_file("Ctrl+I", keys_file(tmp_path / "in.ann", (0, 30, 110, 160)))
+    user.import_file(keys_file(tmp_path / "in.ann", (0, 30, 110, 160)), "Unlabelled")
     user.press("L")
     return user
 

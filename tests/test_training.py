@@ -10,10 +10,10 @@ from safetensors.torch import load_file, save_file
 
 from boxtrail import BoxtrailError, create_tracker, open_video
 from boxtrail.clips import Clip, find_clips
-from boxtrail.demo import SIZE, true_box, write_video
+from boxtrail.demo import SIZE, true_box
 from boxtrail.document import edits
+from boxtrail.document.entry import Entry, Source
 from boxtrail.document.locate import open_project, project_path
-from boxtrail.document.track import Entry, Source
 from boxtrail.geometry import Box, iou
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.sampling import Sampler
@@ -25,6 +25,7 @@ from boxtrail.training.recipes import RECIPES
 from boxtrail.training.trainer import Trainer
 from boxtrail.training.views import View, Viewer
 from boxtrail.video.base import no_progress
+from boxtrail.video.writing import write_video
 from boxtrail_resources import HEADS
 
 QUICK = "--pairs", 24, "--steps", 40
@@ -108,10 +109,9 @@ def test_a_project_teaches_its_keyframes_and_on_request_its_machine_boxes(
     video = shutil.copy(clips / "from-0/video.mp4", tmp_path / "mine.mp4")
     fingerprint = open_video(video).fingerprint()
     with closing(open_project(project_path(video, fingerprint, 12), fingerprint)) as project:
-        for frame in (0, 9):
-            project.edit("Draw", edits.draw(project.track, frame, true_box(frame), 12))
+        project.edit("Draw", edits.keyed({frame: true_box(frame) for frame in (0, 9)}))
         found = {n: Entry(true_box(n), Source.TRACKED, absent=n == 3) for n in (1, 2, 3)}
-        project.edit("Track", edits.take_results(project.track, found, []))
+        project.edit("Track", edits.take_results(project.document.tracks[1], found, []))
     assert [*find_clips([tmp_path])[0].truth] == [0, 9]
     assert [*find_clips([tmp_path], machine_boxes=True)[0].truth] == [0, 1, 2, 9]
     status, said = boxtrail("train", "cdcnn", "mine.mp4.boxtrail", "-o", "mine.safetensors", *QUICK)

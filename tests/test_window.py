@@ -9,14 +9,15 @@ import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
 from boxtrail import open_video
-from boxtrail.demo import FRAMES, SIZE, true_box, write_video
-from boxtrail.document.track import Source
+from boxtrail.demo import FRAMES, SIZE, true_box
+from boxtrail.document.entry import Source
 from boxtrail.errors import WeightsError
 from boxtrail.geometry import Box, iou
 from boxtrail.tracking.registry import Choice
+from boxtrail.video.writing import write_video
 from scripted import Scripted
 from user import LEFT
 
@@ -75,7 +76,7 @@ def test_the_whole_job(launch, tmp_path):
     user.drag(user.session.entry.box.centre, true_box(215).centre + np.array([0, 4]))
     keyframes = {frame: user.track.entries[frame] for frame in user.track.marks}
     assert {0, 215} <= set(keyframes)
-    user.choose_file("Ctrl+E", tmp_path / "fish")
+    user.export(tmp_path / "fish")
     user.wait_for_run()
 
     exported = read_alov(tmp_path / "fish.ann")
@@ -192,7 +193,7 @@ def test_esc_keeps_the_results_and_undo_takes_the_whole_run(user):
     user.press("Ctrl+Z")
     assert list(user.track.entries) == [0]
     user.press("Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+Y")
-    assert user.track.entries == kept == user.session.project.store.tracks()[1].entries
+    assert user.track.entries == kept == user.session.project.store.document().tracks[1].entries
 
 
 def test_undo_cancels_a_run_and_drops_its_late_results(user, qtbot):
@@ -227,7 +228,7 @@ def test_an_export_waits_for_an_interrupted_repair(user, tracker, tmp_path):
     user.press("Esc")
     user.wait_for_run()
     assert user.track.stale
-    user.choose_file("Ctrl+E", tmp_path / "out.ann")
+    user.export(tmp_path / "out.ann")
     user.wait_for_run()
     boxes = read_alov(tmp_path / "out.ann")
     assert len(boxes) == len(user.track.entries)
@@ -236,7 +237,7 @@ def test_an_export_waits_for_an_interrupted_repair(user, tracker, tmp_path):
 
 def test_a_waiting_export_takes_in_a_correction_made_meanwhile(user, tmp_path):
     running(user)
-    user.choose_file("Ctrl+E", tmp_path / "out.ann")
+    user.export(tmp_path / "out.ann")
     user.draw(OTHER)
     assert not (tmp_path / "out.ann").exists()
     user.wait_for_run()
@@ -258,7 +259,7 @@ def test_a_pause_says_why_and_outside_clears_the_guesses(user, tracker):
     user.press("D")
     user.wait_for_frame()
     user.press("K")
-    assert user.track.keyframes() == [0, 30]
+    assert user.track.keyframes == [0, 30]
     user.press("Del")
     assert 30 not in user.track.entries
 
@@ -270,7 +271,7 @@ def test_a_failure_in_the_worker_is_told_and_loses_nothing(user, tracker):
     user.press("T")
     user.wait_for_run()
     assert "ZeroDivisionError" in user.notice
-    assert len(user.session.project.store.tracks()[1].entries) == 21
+    assert len(user.session.project.store.document().tracks[1].entries) == 21
 
 
 def test_missing_weights_are_told_when_a_run_needs_them(launch, demo, monkeypatch):
@@ -292,13 +293,14 @@ def test_a_full_disk_stops_the_run_and_what_is_shown_is_saved(user):
     store._database.execute("PRAGMA max_page_count = 1")
     user.wait_for_run()
     assert "disk is full" in user.notice
-    assert store.tracks()[1] == user.track
+    assert store.document().tracks[1] == user.track
 
 
 def test_closing_during_a_run_keeps_its_boxes(user, launch, demo):
     running(user)
-    track = user.track
+    project = user.session.project
     user.window.close()
+    track = project.document.tracks[1]
     assert 5 < len(track.entries) < FRAMES
     assert launch(demo).wait_for_video().track == track
 
@@ -336,9 +338,7 @@ def test_a_dropped_video_opens_and_looking_leaves_no_file(launch, demo, tracker)
 def test_an_import_asks_before_it_replaces_and_can_be_undone(user, tmp_path):
     (tmp_path / "in.ann").write_text("6 11 1 1 1 1 21 11 21\n")
     user.draw(STILL)
-    user.choose_file("Ctrl+I", tmp_path / "in.ann")
-    question = user.window.findChild(QMessageBox)
-    QTest.mouseClick(next(b for b in question.buttons() if b.text() == "Replace"), LEFT)
+    user.import_file(tmp_path / "in.ann", "Replace")
     assert user.track.labels() == {5: Box(0, 0, 10, 20)}
     assert user.track.entries[5].source is Source.DRAWN
     user.activate()

@@ -3,9 +3,10 @@
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from boxtrail_app.window.application import start
+from boxtrail_app.window.files.exporting import ExportDialog
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -14,6 +15,7 @@ class User:
     def __init__(self, qtbot, path=None):
         self._qtbot = qtbot
         _, self.window = start(path)
+        self.window.resize(1280, 720)
         self.activate()
 
     @property
@@ -41,7 +43,7 @@ class User:
         return self
 
     def wait_for_run(self):
-        self.wait(lambda: self.session.runs.request is None)
+        self.wait(lambda: not (self.session.runs.request or self.session.transfers.busy))
         self.wait_for_frame()
 
     def wait_for_frame(self):
@@ -53,7 +55,7 @@ class User:
 
     def go_to(self, frame):
         timeline = self.window.workspace.timeline
-        QTest.mouseClick(timeline, LEFT, pos=QPoint(round(timeline.x_of(frame)), 15))
+        QTest.mouseClick(timeline, LEFT, pos=QPoint(round(timeline.x_of(frame)), 10))
         self.wait(lambda: self.session.playhead.frame == frame)
 
     def on_screen(self, x, y):
@@ -69,8 +71,8 @@ class User:
         QTest.mouseMove(canvas, end)
         QTest.mouseRelease(canvas, button, pos=end)
 
-    def draw(self, box):
-        self.press("N")
+    def draw(self, box, new=False):
+        self.press("N" if new else "Shift+N")
         self.drag((box.x, box.y), (box.right, box.bottom))
 
     def scroll(self, point, notches):
@@ -85,4 +87,31 @@ class User:
         field = dialog.findChild(QLineEdit)
         field.setText(str(path))
         QTest.keyClick(field, Qt.Key.Key_Return)
+        self.activate()
+
+    def dialog(self, kind):
+        self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(kind)))
+        [dialog] = [each for each in self.window.findChildren(kind) if each.isVisible()]
+        return dialog
+
+    def answer(self, word):
+        [button] = [b for b in self.dialog(QMessageBox).buttons() if b.text().startswith(word)]
+        QTest.mouseClick(button, LEFT)
+        self.activate()
+
+    def import_file(self, path, *answers):
+        self.choose_file("Ctrl+I", path)
+        for word in answers:
+            self.answer(word)
+        self.wait_for_run()
+
+    def export(self, path, form=None, images=False):
+        """Does not wait for it."""
+        self.press("Ctrl+E")
+        dialog = self.dialog(ExportDialog)
+        if form:
+            dialog.format.setCurrentIndex(dialog.format.findData(form))
+        dialog.place.setText(str(path))
+        dialog.images.setChecked(images)
+        QTest.keyClick(dialog.place, Qt.Key.Key_Return)
         self.activate()

@@ -1,16 +1,14 @@
 """A generated clip: a striped fish that passes a look-alike and swims behind a post."""
 
 import math
-from collections.abc import Iterable
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
-from boxtrail.files import replacing
 from boxtrail.geometry import Box, Size
 from boxtrail.video.base import Picture, Progress, no_progress
+from boxtrail.video.writing import write_video
 
 SIZE, FRAMES, RATE = Size(960, 540), 240, 30
 POST = (600, 668)  # its left and right edges
@@ -84,15 +82,6 @@ def _paste(picture: Picture, sprite: Picture, box: Box) -> None:
     patch[:] = small[..., :3] * cover + patch * (1 - cover)
 
 
-def write_video(path: Path, pictures: Iterable[Picture], size: Size) -> None:
-    with replacing(path) as draft, av.open(f"file:{draft}", "w", "mp4") as container:
-        stream = container.add_stream("libx264", RATE, {"preset": "veryfast", "crf": "20"})
-        stream.width, stream.height = size
-        for picture in pictures:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
-        container.mux(stream.encode())
-
-
 def write_demo(path: Path, progress: Progress = no_progress) -> None:
     sea, post, fish = _sea(), _post(), _fish(striped=True)
     look_alike = np.ascontiguousarray(_fish(striped=False)[:, ::-1])
@@ -105,4 +94,4 @@ def write_demo(path: Path, progress: Progress = no_progress) -> None:
         picture[:, slice(*POST)] = post
         return picture
 
-    write_video(path, map(draw, range(FRAMES)), SIZE)
+    write_video(path, map(draw, range(FRAMES)), SIZE, RATE)

@@ -1,5 +1,7 @@
 """The failures that users can mend."""
 
+from pathlib import Path
+
 
 class BoxtrailError(Exception):
     """A failure whose message names the cause and the cure, fit to show as it is."""
@@ -15,6 +17,14 @@ class VideoError(BoxtrailError):
 
 class ProjectError(BoxtrailError):
     """A project file cannot be opened or written."""
+
+
+class UnlinkedError(ProjectError):
+    """A project's video is missing, or is another one."""
+
+    def __init__(self, message: str, project: Path) -> None:
+        super().__init__(message)
+        self.project = project
 
 
 class FormatError(BoxtrailError):

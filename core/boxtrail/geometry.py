@@ -4,10 +4,15 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from boxtrail.errors import BoxtrailError
 
 MIN_SIDE = 1.0
 MAX_OVERSIZE = 4
+Boxes = NDArray[np.float64]
+"""x, y, w and h along the last axis."""
 
 
 class Size(NamedTuple):
@@ -67,6 +72,19 @@ class Box(NamedTuple):
 def iou(a: Box, b: Box) -> float:
     common = a.intersection(b).area
     return common / (a.area + b.area - common) if common else 0.0
+
+
+def ious(a: Boxes, b: Boxes) -> NDArray[np.float64]:
+    """`iou` for arrays of boxes that broadcast against each other."""
+    common = intersections(a, b)[..., 2:].prod(-1)
+    union = a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - common
+    return np.asarray(common / np.maximum(union, 1e-12))
+
+
+def intersections(a: Boxes, b: Boxes) -> Boxes:
+    corner = np.maximum(a[..., :2], b[..., :2])
+    far = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    return np.concatenate([corner, (far - corner).clip(0)], -1)
 
 
 def blend(a: Box, b: Box, share: float) -> Box:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from boxtrail.errors import BoxtrailError
+from boxtrail_app.cli.convert import convert, render
 from boxtrail_app.cli.evaluate import evaluate
 from boxtrail_app.cli.fill import fill
 from boxtrail_app.cli.track import track
@@ -20,6 +21,8 @@ app = typer.Typer(
 )
 app.command("track")(track)
 app.command("fill")(fill)
+app.command("convert")(convert)
+app.command("render")(render)
 app.command("eval")(evaluate)
 app.command("train")(train)
 

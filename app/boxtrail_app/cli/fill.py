@@ -8,18 +8,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from boxtrail.assist.review import Doubts
+from boxtrail.assist.review import Ranking
 from boxtrail.batch.sparse import REPORT_COLUMNS, Method, Sparse, report_rows
 from boxtrail.document.spans import describe
 from boxtrail.errors import BoxtrailError
-from boxtrail.files import write_table
-from boxtrail.formats import Format, format_for
+from boxtrail.files import MANIFEST, write_table
+from boxtrail.formats import format_for, mot
+from boxtrail.formats.rows import inside
 from boxtrail.tracking.registry import Choice
-from boxtrail.video import open_video
 from boxtrail_app.cli.choosing import choosing
 from boxtrail_app.cli.fill_set import SetOptions, fill_set
-from boxtrail_app.cli.output import Force, FormatName, delivering, output_format
-from boxtrail_app.cli.terminal import bar, check_output, load, say
+from boxtrail_app.cli.output import Force, FormatName, FromName, Output
+from boxtrail_app.cli.terminal import bar, check_output, load, opened, say
 
 SETS = "Whole data sets"
 
@@ -28,7 +28,7 @@ SETS = "Whole data sets"
 def fill(
     choice: Choice,
     video: Annotated[Path, Argument(help="A video or a folder of images, or a folder of those.")],
-    keys: Annotated[Path, Argument(help="An ALOV, OTB or .boxtrail file, or a folder of files.")],
+    keys: Annotated[Path, Argument(help="A project or annotations, or a folder of files.")],
     output: Annotated[
         Path, Option("--output", "-o", help="An .ann or .boxtrail file; for a data set, a folder.")
     ],
@@ -41,6 +41,7 @@ def fill(
     report: Annotated[
         Path | None, Option(metavar="CSV", help="Write each filled frame's source and doubt.")
     ] = None,
+    from_name: FromName = None,
     format_name: FormatName = None,
     force: Force = False,
     jobs: Annotated[
@@ -57,43 +58,49 @@ def fill(
     if report and os.path.realpath(report) == os.path.realpath(output):
         raise BoxtrailError("The report and the output have one name. Give each its own.")
     method = Method(None if linear else choice.checked(), extend)
-    if keys.is_dir():
+    if _is_data_set(video, keys) and not from_name:
         form = format_for(output, format_name or "alov")
+        if not form.suffix:
+            raise BoxtrailError(f"A data set gets a file a clip, and {form.title} needs a folder.")
         fill_set(video, keys, output, SetOptions(method, form, report, force, jobs, scheduler))
     elif jobs or scheduler:
         raise BoxtrailError(f"--jobs and --scheduler are for a data set, but {keys} is no folder.")
     else:
-        _fill_one(video, keys, output, output_format(output, format_name), method, report, force)
+        out = Output.of(output, format_name)
+        _fill_one(Sparse.read(opened(video), keys, from_name), out, method, report, force)
+
+
+def _is_data_set(video: Path, keys: Path) -> bool:
+    """Some formats keep one video's boxes in a folder."""
+    exported = video.is_file() and (keys / MANIFEST).exists()
+    return keys.is_dir() and not (exported or inside(keys, mot.FORMAT.mains[0]))
 
 
 def _fill_one(
-    video: Path,
-    keys: Path,
-    output: Path,
-    form: Format | None,
-    method: Method,
-    report: Path | None,
-    force: bool,
+    sparse: Sparse, out: Output, method: Method, report: Path | None, force: bool
 ) -> None:
-    with bar("Reading the video") as progress:
-        source = open_video(video, progress)
-    for path in filter(None, (output, report)):
-        check_output(path, [*source.files(), keys], force)
-    if source.damage:
-        say(source.damage)
-    sparse = Sparse.read(source, keys)
+    source, project = sparse.video, sparse.project
+    out.check(project.document, inputs := [*source.files(), sparse.keys], force)
+    if report:
+        check_output(report, inputs, force)
+    for remark in sparse.imported.remarks:
+        say(remark)
     sparse.legs(method)  # Bad keyframes are refused before the slow start of torch.
     if method.choice:
         load(method.choice)
-    project, start = sparse.project, time.perf_counter()
-    with source, closing(project), delivering(project, source, output, form, sparse.originals):
+    start, tracks = time.perf_counter(), project.document.tracks
+
+    def whose(track: int) -> str:
+        return f" of {tracks[track].name}" * (len(tracks) > 1)
+
+    with source, closing(project), out.delivering(project, source, sparse.imported):
         with bar("Filling") as progress:
             frames, pauses = sparse.fill(method, progress)
         say(f"Frames filled: {frames}, in {time.perf_counter() - start:.1f} s.")
-        for pause in pauses:
-            say(f"{pause.reason} at frame {pause.frame}, so tracking stopped there.")
+        for track, pause in pauses:
+            say(f"{pause.reason} at frame {pause.frame}, so tracking{whose(track)} stopped there.")
     if report:
-        write_table(report, report_rows(source.path.stem, project.track), REPORT_COLUMNS)
-    if stretches := Doubts(project.track, len(source)).stretches():
-        worst = describe(stretches[0].frames)
+        write_table(report, report_rows(source.path.stem, project.document), REPORT_COLUMNS)
+    if stretches := Ranking().worst_first(project.document):
+        worst = describe(stretches[0].frames) + whose(stretches[0].track)
         say(f"Doubtful stretches: {len(stretches)}. Check {worst} first (counted from 0).")

@@ -13,7 +13,7 @@ from boxtrail.batch.workers import Outcomes, locally, on_cluster
 from boxtrail.clips.pairing import pair_clips
 from boxtrail.errors import BoxtrailError
 from boxtrail.files import write_table
-from boxtrail.formats import Format
+from boxtrail.formats.format import Format
 from boxtrail_app.cli.terminal import bar, check_output, load, say
 
 MAX_WORKERS, GPU_WORKERS = 16, 4
@@ -42,7 +42,7 @@ def fill_set(videos: Path, annotations: Path, out: Path, options: SetOptions) ->
     inputs = [path for pair in pairs.values() for path in pair]
     for path in filter(None, (listing, report)):
         check_output(path, inputs, options.force or ledger.is_replaceable(path))
-    shared = options.method, options.form, ledger, options.force, bool(report)
+    shared = options.method, options.form.name, ledger, options.force, bool(report)
     jobs = [Job(name, video, keys, *shared) for name, (video, keys) in pairs.items()]
     outcomes = _collect(jobs, _start(jobs, options))
     good = [(job, outcomes[job.name]) for job in jobs if not outcomes[job.name].error]

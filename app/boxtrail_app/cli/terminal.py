@@ -8,9 +8,10 @@ from pathlib import Path
 
 from boxtrail.clips import Clip
 from boxtrail.errors import BoxtrailError
-from boxtrail.files import refuse_inputs
+from boxtrail.files import refuse_foreign, refuse_inputs
 from boxtrail.tracking.interface import Tracker
 from boxtrail.tracking.registry import Choice
+from boxtrail.video import Video, open_video
 from boxtrail.video.base import Progress
 
 
@@ -38,12 +39,22 @@ def load(choice: Choice) -> Tracker:
         return choice.load(progress)
 
 
-def check_output(output: Path, inputs: Iterable[Path], force: bool) -> None:
+def opened(path: Path) -> Video:
+    with bar("Reading the video") as progress:
+        video = open_video(path, progress)
+    if video.damage:
+        say(video.damage)
+    return video
+
+
+def check_output(output: Path, inputs: Iterable[Path], force: bool, folder: bool = False) -> None:
     """Before the work, so that none is done in vain."""
-    refuse_inputs(output, inputs)
-    if output.is_dir():
+    if output.is_dir() and not folder:
         raise BoxtrailError(f"{output} is a folder. Give a file name.")
-    if output.exists() and not force:
+    refuse_inputs(output, inputs)
+    if folder:
+        refuse_foreign(output)
+    if not force and (any(output.iterdir()) if output.is_dir() else output.exists()):
         raise BoxtrailError(f"{output} exists. Add --force to replace it.")
     if not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
         raise BoxtrailError(f"{output.parent} is not a folder that you can write to.")

@@ -9,18 +9,17 @@ from typing import Annotated
 import typer
 
 from boxtrail.assist.plan import Plan, Reach, plan_tracking
-from boxtrail.assist.replay import record
-from boxtrail.assist.unattended import carry_out
+from boxtrail.assist.unattended import carry_out_recorded
 from boxtrail.document import edits
 from boxtrail.document.locate import scratch_project
 from boxtrail.document.project import Project
 from boxtrail.errors import BoxtrailError
 from boxtrail.geometry import Box, Size, checked_box
 from boxtrail.tracking.registry import Choice
-from boxtrail.video import Video, open_video
+from boxtrail.video import Video
 from boxtrail_app.cli.choosing import choosing
-from boxtrail_app.cli.output import Force, FormatName, delivering, output_format
-from boxtrail_app.cli.terminal import bar, check_output, load, say
+from boxtrail_app.cli.output import Force, FormatName, Output
+from boxtrail_app.cli.terminal import bar, load, opened, say
 
 Option = typer.Option
 
@@ -41,38 +40,32 @@ def track(
     force: Force = False,
 ) -> None:
     """Follow one object from a box, and write its boxes."""
-    form = output_format(output, format_name)
-    with bar("Reading the video") as progress:
-        source = open_video(video, progress)
-    check_output(output, source.files(), force)
-    if source.damage:
-        say(source.damage)
+    out, source = Output.of(output, format_name), opened(video)
     if not 0 <= frame < len(source):
         raise BoxtrailError(f"There is no frame {frame}. Use 0 to {len(source) - 1}.")
     project = scratch_project(source.fingerprint(), len(source))
-    drawn = _parse_box(box, source.size)
-    project.edit("Draw", edits.draw(project.track, frame, drawn, len(source)))
+    project.edit("Draw", drawn := edits.keyed({frame: _parse_box(box, source.size)}))
+    out.check(project.document, source.files(), force)
     step = -1 if backward else 1
-    with source, closing(project), delivering(project, source, output, form):
+    with source, closing(project), out.delivering(project, source):
         if len(source) > 1:
-            plan = plan_tracking(project.track, frame, step, len(source), keep_lost, Reach(frames))
+            plan = plan_tracking(drawn, frame, step, len(source), keep_lost, Reach(frames))
             _run(project, source, plan, choice)
 
 
 def _run(project: Project, video: Video, plan: Plan, choice: Choice) -> None:
     tracker, times = load(choice), []
-    project.add_run(run := record(project.new_run_id(), plan, choice, tracker))
     with bar("Tracking") as show:
 
         def progress(share: float) -> None:
             times.append(time.perf_counter())
             show(share)
 
-        done, pauses = carry_out(project, video, plan, tracker, run.id, progress)
-    if done > 1:
+        done, pauses = carry_out_recorded(project, video, [plan], choice, progress)
+    if len(times) > 2:
         rate = (done - 1) / (times[-1] - times[1])
         say(f"Tracked {done} frames at {rate:.1f} fps on {tracker.device}.")
-    for pause in pauses:
+    for _, pause in pauses:
         say(
             f"{pause.reason} at frame {pause.frame}, so tracking stopped. Go on from "
             "a later --frame with a new --box, or add --keep-lost."

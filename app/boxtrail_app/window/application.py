@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from boxtrail_app.window import theme
 from boxtrail_app.window.main_window import MainWindow
+from boxtrail_app.window.preferences import Preferences
 from boxtrail_resources import ICON
 
 
@@ -42,8 +43,9 @@ def start(path: Path | None) -> tuple[QApplication, MainWindow]:
         ticker.timeout.connect(lambda: None)
         ticker.start()
     application.setWindowIcon(QIcon(str(ICON)))
-    theme.apply(application)
-    window = MainWindow()
+    preferences = Preferences()
+    theme.apply(preferences.theme())
+    window = MainWindow(preferences)
     window.show()
     if path:
         window.open(path)

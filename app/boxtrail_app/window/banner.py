@@ -1,11 +1,19 @@
 """A strip that tells the user something without taking the keyboard."""
 
+from collections.abc import Callable
 from enum import Enum
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QWidget
 
 from boxtrail_app.window import theme
+
+STYLE = """
+Banner {{ background: {back}; }}
+QLabel, QToolButton {{ color: {text}; }}
+QToolButton {{ border: 1px solid {dim}; padding: 2px 8px; }}
+QToolButton:hover {{ background: {line}; }}
+"""
 
 
 class Tone(Enum):
@@ -24,20 +32,29 @@ class Banner(QFrame):
         self.label = theme.label()
         self.label.setWordWrap(True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        dismiss = QToolButton()
+        self.cure, dismiss = QToolButton(), QToolButton()
+        self._cure: Callable[[], None] = self.hide
         dismiss.setText("Dismiss")
-        dismiss.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        dismiss.clicked.connect(self.hide)
+        self.cure.clicked.connect(lambda: self._cure())
         layout = QHBoxLayout(self)
         layout.setContentsMargins(12, 4, 6, 4)
         layout.addWidget(self.label, 1)
-        layout.addWidget(dismiss)
+        for button in (self.cure, dismiss):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.clicked.connect(self.hide)
+            layout.addWidget(button)
         self.hide()
 
-    def tell(self, text: str, tone: Tone) -> None:
+    def tell(
+        self, text: str, tone: Tone, cure: tuple[str, Callable[[], None]] | None = None
+    ) -> None:
+        """`cure` is a button's word, and what it does."""
         self.label.setText(text)
         if text:
-            self.setStyleSheet(f"Banner {{ background: {tone.value}; }}")
+            word, self._cure = cure or ("", self.hide)
+            self.cure.setText(word)
+            self.cure.setVisible(bool(cure))
+            self.setStyleSheet(STYLE.format(back=tone.value, **theme.DARK._asdict()))
             self._fit()
             self.raise_()
         self.setVisible(bool(text))

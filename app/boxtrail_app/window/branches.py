@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QColor
 
-from boxtrail.document.track import Run
+from boxtrail.document.run import Run
 from boxtrail_app.window import theme
 
 

@@ -1,22 +1,28 @@
-"""The picture, with zooming, panning, and drawing and dragging its box."""
+"""The picture, with zooming, panning, and drawing and dragging boxes."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from boxtrail.document.track import Track
 from boxtrail.geometry import Box
-from boxtrail_app.window import painting, theme
+from boxtrail_app.window import painting
+from boxtrail_app.window.commands import boxes
 from boxtrail_app.window.gestures import MAX_ZOOM, WHOLE, Grip, Point, View, dragged, grip_at
 from boxtrail_app.window.session import Session
+from boxtrail_app.window.theme import DARK
 
 CLICK = 3.0
 """A press that moves less than this many screen pixels changes nothing."""
 SHARP_FROM = 4.0
 """From this zoom on, pixels are shown as squares."""
+NAMED = 30
+"""With more boxes on a frame, only those that are selected or pointed at are named."""
 Cursor = Qt.CursorShape
 Layer = Callable[[QPainter, View], None]
 
@@ -27,6 +33,12 @@ class Drag:
     box: Box
     grip: Grip
     result: Box | None = None
+
+
+class Hold(NamedTuple):
+    track: Track
+    box: Box
+    grip: Grip | None
 
 
 def _point(event: QMouseEvent | QWheelEvent) -> Point:
@@ -54,8 +66,9 @@ class Canvas(QWidget):
         self._drag: Drag | None = None
         self._pan_from: Point | None = None
         self._pointer: Point | None = None
-        self.drawing = False
-        """The next drag draws a new box even if it starts on the old one."""
+        self._hovered: int | None = None
+        self.drawing = ""
+        """While it is "new" or "draw", a drag anywhere draws a new object or this one's box."""
         self.underlay: Layer | None = None
         """Paints between the picture and the track's box."""
         self.overlay: Layer | None = None
@@ -64,7 +77,8 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         session.playhead.shown.connect(self.update)
-        session.edited.connect(self._repaint_edit)
+        session.edited.connect(self.update)
+        session.selected.connect(self.update)
 
     @property
     def view(self) -> View:
@@ -83,40 +97,33 @@ class Canvas(QWidget):
         self._view = self.view.zoomed(zoom, anchor) if zoom > self._fitting().zoom else None
         self.update()
 
-    def set_drawing(self, drawing: bool) -> None:
-        self.drawing = drawing
-        self.drawing_changed.emit()
-        self.update()
+    def toggle_drawing(self, new: bool) -> None:
+        if not self._drag:
+            kind = "new" if new else "draw"
+            self._set_drawing("" if self.drawing == kind else kind)
 
     def cancel(self) -> None:
         """Drop a drag in progress."""
         self._drag = None
         self._session.playhead.hold(False)
-        self.set_drawing(False)
+        self._set_drawing("")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         session, view = self._session, self.view
-        image, frame = self._image(), session.playhead.frame
+        image = self._image()
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.BACKDROP))
+            painter.fillRect(self.rect(), QColor(DARK.backdrop))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, view.zoom < SHARP_FROM)
             painter.drawImage(QRectF(*view.to_screen(Box(0, 0, *session.video.size))), image)
             if self._pointer and (self.drawing or not session.entry):
                 x, y = self._pointer
                 painter.setPen(QPen(QColor(255, 255, 255, 110), 1))
                 painter.drawLines([QLineF(x, 0, x, self.height()), QLineF(0, y, self.width(), y)])
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.underlay:
                 self.underlay(painter, view)
-            if self._drag and (box := self._drag.result):
-                look = f"{box.w:.0f} × {box.h:.0f}", theme.KEYFRAME, Qt.PenStyle.SolidLine
-                painting.paint_box(painter, view.to_screen(box), *look)
-            elif entry := session.entry:
-                painting.paint_trail(painter, view, session.track, frame)
-                look = painting.look_of(entry, session.track.is_stale(frame))
-                painting.paint_box(painter, view.to_screen(entry.box), *look)
-            elif session.track.is_outside(frame):
-                painting.paint_tag(painter, 12, 34, "marked outside", theme.STALE)
+            self._paint_others(painter, view)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_selected(painter, view)
             if self.overlay and not self._drag:
                 self.overlay(painter, view)
 
@@ -124,7 +131,7 @@ class Canvas(QWidget):
         self.zoom(1.25 ** (event.angleDelta().y() / 120), _point(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        point, entry = _point(event), self._session.entry
+        point, session = _point(event), self._session
         if self._drag:
             return
         if event.button() != Qt.MouseButton.LeftButton or (
@@ -134,8 +141,9 @@ class Canvas(QWidget):
             self.setCursor(Cursor.ClosedHandCursor)
             return
         start = self.view.to_picture(point)
-        if entry and (grip := self._grip(point)):
-            self._drag = Drag(start, entry.box, grip)
+        if (held := self._held_at(point)) and held.grip:
+            session.select(held.track.id)
+            self._drag = Drag(start, held.box, held.grip)
         else:
             self._drag = Drag(start, Box(*start, 0, 0), Grip(1, 1))
         self._session.playhead.hold(True)
@@ -154,23 +162,25 @@ class Canvas(QWidget):
                 shift = now[0] - drag.start[0], now[1] - drag.start[1]
                 drag.result = dragged(drag.box, drag.grip, shift, self._session.video.size)
         else:
-            self.setCursor(_cursor(self._grip((x, y))))
-            if self._session.entry and not self.drawing:
+            if not self._hover((x, y)) and self._session.entry and not self.drawing:
                 return
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pan_from:
             self._pan_from = None
-            self.setCursor(_cursor(self._grip(_point(event))))
+            self._hover(_point(event))
         elif (drag := self._drag) and event.button() == Qt.MouseButton.LeftButton:
             self.mouseMoveEvent(event)
+            new = self.drawing == "new"
             self.cancel()
             if drag.result:
-                self._session.draw(drag.result)
+                boxes.draw(self._session, drag.result, new_object=new)
+            elif under := self._under(_point(event)):
+                self._session.select(under[0].track.id)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
+        self._pointer = self._hovered = None
         self.update()
 
     def _image(self) -> QImage:
@@ -183,11 +193,64 @@ class Canvas(QWidget):
     def _fitting(self) -> View:
         return View.fitting(self._session.video.size, self.width(), self.height())
 
-    def _grip(self, point: Point) -> Grip | None:
-        entry = self._session.entry
-        return (
-            grip_at(self.view.to_screen(entry.box), point) if entry and not self.drawing else None
-        )
-
-    def _repaint_edit(self, _: object) -> None:
+    def _set_drawing(self, drawing: str) -> None:
+        self.drawing = drawing
+        self.drawing_changed.emit()
         self.update()
+
+    def _under(self, point: Point) -> list[Hold]:
+        """The boxes at a point, the smallest first."""
+        view, here = self.view, self._session.here()
+        holds = (Hold(track, e.box, grip_at(view.to_screen(e.box), point)) for track, e in here)
+        return sorted((hold for hold in holds if hold.grip), key=lambda hold: hold.box.area)
+
+    def _held_at(self, point: Point) -> Hold | None:
+        """What a drag would move. While the selected object has no box here, it draws that."""
+        session, track = self._session, self._session.track
+        if self.drawing or (track.entries and not (session.entry or track.locked)):
+            return None
+        free = [hold for hold in self._under(point) if not hold.track.locked]
+        return min(free, key=lambda hold: hold.track.id != track.id, default=None)
+
+    def _hover(self, point: Point) -> bool:
+        """Returns whether another object is pointed at now."""
+        held, before = self._held_at(point), self._hovered
+        self._hovered = held.track.id if held else None
+        self.setCursor(_cursor(held.grip if held else None))
+        return self._hovered != before
+
+    def _paint_others(self, painter: QPainter, view: View) -> None:
+        session, here = self._session, self._session.here()
+        selected = None if self.drawing == "new" else session.track.id
+        for track, entry in here:
+            if track.id != selected:
+                box, look = (
+                    view.to_screen(entry.box),
+                    painting.look_of(track, entry, session.playhead.frame),
+                )
+                hovered = track.id == self._hovered
+                painting.paint_outline(painter, box, look, 3 if hovered else 1)
+                if hovered or len(here) <= NAMED:
+                    name = track.name if hovered or len(here) <= NAMED // 5 else str(track.id)
+                    painting.paint_tag(painter, box.x - 1, box.y - 1, (name, look.colour))
+
+    def _paint_selected(self, painter: QPainter, view: View) -> None:
+        session, frame = self._session, self._session.playhead.frame
+        track = session.new_track() if self.drawing == "new" else session.track
+        if self._drag and (box := self._drag.result):
+            size = f"{box.w:.0f} × {box.h:.0f}"
+            look = painting.Look(track.name, track.colour, size, DARK.keyframe, painting.SOLID)
+            painting.paint_selected(painter, view.to_screen(box), look)
+        elif track.entries and not track.hidden and (entry := session.entry):
+            painting.paint_trail(painter, view, track, frame)
+            look = painting.look_of(track, entry, frame)
+            painting.paint_selected(painter, view.to_screen(entry.box), look, not track.locked)
+        elif track.entries:
+            why = (
+                "hidden"
+                if track.hidden
+                else "outside"
+                if track.is_outside(frame)
+                else "no box here"
+            )
+            painting.paint_tag(painter, 12, 32, (track.name, track.colour), (why, DARK.stale))

@@ -1,24 +1,70 @@
-"""The panels beside the picture. They share one place, as tabs."""
+"""The panels beside the picture: three that share a place as tabs, and the close-up below."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
 
 from boxtrail_app.window.controls import Controls
 from boxtrail_app.window.review.panel import ReviewPanel
 from boxtrail_app.window.review.tour import Tour
 
+if TYPE_CHECKING:
+    from boxtrail_app.window.workspace import Workspace
+
+RIGHT = Qt.DockWidgetArea.RightDockWidgetArea
+WIDTH, CLOSEUP_HEIGHT = 280, 190
+
+
+def _dock(window: QMainWindow, controls: Controls, name: str, title: str) -> QDockWidget:
+    dock = QDockWidget(title, window)
+    dock.setObjectName(name)
+    dock.visibilityChanged.connect(controls.actions[name].setChecked)
+    return dock
+
 
 class Docks:
     def __init__(self, window: QMainWindow, controls: Controls, tour: Tour) -> None:
-        self.inspector: QDockWidget = QDockWidget("Branch inspector", window)
-        self.review: QDockWidget = QDockWidget("Frames to check", window)
-        for dock, name in ((self.inspector, "inspector"), (self.review, "review")):
-            window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
-            dock.visibilityChanged.connect(controls.actions[name].setChecked)
-        window.tabifyDockWidget(self.inspector, self.review)
+        self._window = window
+        self.objects: QDockWidget = _dock(window, controls, "objects", "Objects")
+        self.review: QDockWidget = _dock(window, controls, "review", "To check")
+        self.inspector: QDockWidget = _dock(window, controls, "inspector", "Inspector")
+        self.closeup: QDockWidget = _dock(window, controls, "closeup", "Close-up")
+        self._all = self.objects, self.review, self.inspector, self.closeup
+        self.inspector.visibilityChanged.connect(self._wake_inspector)
+        window.setTabPosition(RIGHT, QTabWidget.TabPosition.North)
         tools = map(controls.tool, ("previous_doubt", "next_doubt", "accept", "sheet"))
         self.panel = ReviewPanel(tour, list(tools))
         self.review.setWidget(self.panel)
+        self.reset()
+
+    def take(self, workspace: "Workspace", layout: QByteArray) -> None:
+        """Show its panels, where the user last had them."""
+        self.objects.setWidget(workspace.objects)
+        self.inspector.setWidget(workspace.inspector)
+        self.closeup.setWidget(workspace.closeup)
+        if not self._window.restoreState(layout):
+            self.reset()
+
+    def reset(self) -> None:
+        window = self._window
+        for dock in self._all:
+            dock.setFloating(False)
+            window.removeDockWidget(dock)
+        for dock in (self.objects, self.closeup):
+            window.addDockWidget(RIGHT, dock)
+            dock.show()
+        for dock in (self.review, self.inspector):
+            window.tabifyDockWidget(self.objects, dock)
+        self.review.show()
+        self.objects.raise_()
+        window.resizeDocks([self.objects], [WIDTH], Qt.Orientation.Horizontal)
+        heights = [window.height() - CLOSEUP_HEIGHT, CLOSEUP_HEIGHT]
+        window.resizeDocks([self.objects, self.closeup], heights, Qt.Orientation.Vertical)
+
+    def hide(self) -> None:
+        for dock in self._all:
+            dock.hide()
 
     def show(self, dock: QDockWidget) -> None:
         dock.show()
@@ -29,3 +75,8 @@ class Docks:
             self.show(dock)
         else:
             dock.hide()
+
+    def _wake_inspector(self, visible: bool) -> None:
+        """Behind another tab it is not hidden, and would go on replaying runs."""
+        if inspector := self.inspector.widget():
+            inspector.setVisible(visible)

@@ -12,53 +12,62 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from boxtrail.assist.plan import TO_THE_END, Reach
 from boxtrail.batch.review_list import list_at, listed_projects
-from boxtrail.errors import BoxtrailError
-from boxtrail.formats import format_by_suffix
-from boxtrail.video.base import IMAGE_SUFFIXES
-from boxtrail_app.window import dialogs, filling
+from boxtrail.errors import BoxtrailError, UnlinkedError
+from boxtrail.video import Picture
+from boxtrail_app.window import dialogs, theme
 from boxtrail_app.window.banner import Banner, Tone
 from boxtrail_app.window.choices import Choices
 from boxtrail_app.window.controls import Controls
 from boxtrail_app.window.docks import Docks
-from boxtrail_app.window.opening import Opened, open_work
+from boxtrail_app.window.files import importing
+from boxtrail_app.window.key_sheet import KeySheet
+from boxtrail_app.window.opener import Opener
+from boxtrail_app.window.opening import Opened, video_at
 from boxtrail_app.window.preferences import Preferences
-from boxtrail_app.window.review.tour import Listing, Tour, read_listing
+from boxtrail_app.window.preview import Preview
+from boxtrail_app.window.review.tour import Listing, Tour
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.settings_dialog import SettingsDialog
 from boxtrail_app.window.status import StatusLine
 from boxtrail_app.window.welcome import Welcome
-from boxtrail_app.window.worker import Ending, Worker
 
 if TYPE_CHECKING:
     from boxtrail_app.window.canvas import Canvas
     from boxtrail_app.window.workspace import Workspace
 
-News = float | Opened | Listing
+OBJECT_TOOLS = "new", "split", "merge", "swap", "delete"
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.workspace: Workspace | None = None
-        self._preferences = Preferences()
-        self.choices = Choices(self._preferences, self)
+        self.preferences: Preferences = preferences
+        self.choices = Choices(preferences, self)
         self.choices.changed.connect(self._chosen)
-        self.tour = Tour(self)
+        self.tour, self._opener = Tour(self), Opener(self)
         self.tour.leaving.connect(self.open)
-        self._opener = Worker(self)
         self.controls = Controls(self)
         self.controls.list_trackers(self.choices)
         self.docks: Docks = Docks(self, self.controls, self.tour)
         self.set_reach(TO_THE_END)
         self.welcome = Welcome([self.controls.actions[n] for n in ("open", "open_folder", "demo")])
         self.welcome.chosen.connect(self.open)
-        self._pages = QStackedWidget()
+        self._pages, self.preview = QStackedWidget(), Preview()
         self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self.preview)
         self.setCentralWidget(self._pages)
         self.banner, self.status = Banner(self._pages), StatusLine()
         self.setStatusBar(self.status)
+        self._opener.advanced.connect(self.status.show_stoppable)
+        self._opener.previewed.connect(self._show_first_frame)
+        self._opener.opened.connect(self._show)
+        self._opener.listed.connect(self._show_list)
+        self._opener.unlinked.connect(self._offer_relink)
+        self._opener.ended.connect(self._opening_ended)
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        if not self.restoreGeometry(preferences.layout("window")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
         self.close_video()
 
     @property
@@ -76,40 +85,36 @@ class MainWindow(QMainWindow):
 
     def open(self, path: Path, frame: int = 0) -> None:
         """What is open stays until the new video has loaded."""
-        path = Path(os.path.abspath(path))
-        if form := format_by_suffix(path):
-            if self.workspace:
-                dialogs.confirm_import(self, self.session, path, form)
-            else:
-                self.banner.tell(f"Open the video first, then import {path.name}.", Tone.WARNING)
-            return
-        if listing := list_at(path):
+        path = video_at(Path(os.path.abspath(path)))
+        self.banner.hide()
+        if path.suffix.lower() in importing.SUFFIXES and self.workspace:
+            importing.start(self.session, self, path)
+        elif path.suffix.lower() in importing.SUFFIXES:
+            self.banner.tell(f"Open the video first, then import {path.name}.", Tone.WARNING)
+        elif listing := list_at(path):
             self._open_list(listing)
-            return
-        path = path.parent if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file() else path
-        if self.workspace and path in (self.session.video.path, self.session.project.path):
-            return
-        self._load(path, partial(open_work, path, frame))
+        elif not (self.workspace and path in (self.session.video.path, self.session.project.path)):
+            self._opener.open(path, frame)
 
     def close_video(self) -> None:
         if workspace := self.workspace:
+            self.preferences.set_layout(docks=self.saveState(), views=workspace.saveState())
             self.workspace = None
             for dialog in self.findChildren(QDialog):
                 dialog.close()
             workspace.close_session()
             self._pages.removeWidget(workspace)
+        self._pages.setCurrentWidget(self.welcome)
         self.tour.attend(None)
-        self.docks.inspector.hide()
-        self.docks.review.hide()
+        self.docks.hide()
         self.banner.hide()
-        self.welcome.list_recent(self._preferences.recent())
+        self.welcome.list_recent(self.preferences.recent())
         self.setWindowTitle("Boxtrail")
         self._refresh()
 
     def stop(self) -> None:
         if self._opener.busy:
             self._opener.abandon()
-            self._refresh()
         elif self.workspace:
             self.workspace.stop()
 
@@ -124,15 +129,31 @@ class MainWindow(QMainWindow):
     def ask_settings(self) -> None:
         SettingsDialog(self, self.choices.current, self.choices.choose).open()
 
+    def show_keys(self) -> None:
+        KeySheet(self, self.preferences.key_map(), self.controls.use_keys).open()
+
+    def toggle_theme(self) -> None:
+        self.preferences.set_theme("dark" if theme.now() is theme.LIGHT else "light")
+        theme.apply(self.preferences.theme())
+        self.controls.restyle()
+
+    def reset_layout(self) -> None:
+        self.docks.reset()
+        self.views.reset_sizes()
+
+    def edit_label(self) -> None:
+        self.docks.show(self.docks.objects)
+        self.views.objects.details.label.begin()
+
     def set_reach(self, reach: Reach) -> None:
         self.reach: Reach = reach
         self.controls.show_reach(reach)
         if self.workspace:
             self.session.reach = reach
 
-    def fill(self, everything: bool) -> None:
-        filling.fill(self.session, everything)
-        if self.session.runs.request and self.docks.inspector.isHidden():
+    def fill(self, how: Callable[[Session, bool], None], anew: bool) -> None:
+        how(self.session, anew)
+        if self.session.runs.request and self.docks.inspector.visibleRegion().isEmpty():
             self.docks.show(self.docks.review)
 
     def step_review(self, direction: int) -> None:
@@ -141,10 +162,9 @@ class MainWindow(QMainWindow):
             self.tour.step(direction)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.hide()
-        self._opener.abandon()
+        self.preferences.set_layout(window=self.saveGeometry())
+        self._opener.close()
         self.close_video()
-        self._opener.finish()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
@@ -165,53 +185,60 @@ class MainWindow(QMainWindow):
             self.banner.tell(str(error), Tone.ERROR)
         else:
             self.close_video()  # Its project may be on the list, and is locked while open.
-            self._load(path, partial(read_listing, projects))
+            self._opener.open_list(path, projects)
 
-    def _load(self, path: Path, work: Callable[[Callable[[News], None]], None]) -> None:
-        self.banner.hide()
-        self._opener.submit(work, partial(self._opening, path), self._opened)
-        self._opening(path, 0.0)
+    def _show_list(self, path: Path, listing: Listing) -> None:
+        self.preferences.add_recent(path)
+        self.tour.start(listing)
+        if self.tour.items:
+            self.tour.visit(0)
+        self.banner.tell(*listing.verdict())
 
-    def _opening(self, path: Path, news: News) -> None:
-        if isinstance(news, Opened):
-            self._show(news)
-        elif isinstance(news, Listing):
-            self._preferences.add_recent(path)
-            self.tour.start(news)
-            if self.tour.items:
-                self.docks.show(self.docks.review)
-                self.tour.visit(0)
-            self.banner.tell(*news.verdict())
-        else:
-            self.status.show_work(f"Opening {path.name}… Esc cancels.", news)
+    def _show_first_frame(self, picture: Picture) -> None:
+        self.preview.take(picture)
+        self._pages.setCurrentWidget(self.preview)
+        self._refresh()
 
-    def _opened(self, ending: Ending) -> None:
-        if ending.error:
-            self.banner.tell(ending.error, Tone.ERROR)
+    def _offer_relink(self, error: UnlinkedError) -> None:
+        title, relink = (
+            "The video, or one of its images",
+            partial(self._opener.relink, error.project),
+        )
+        ask = partial(
+            dialogs.ask_file, self, title, ["All files (*)"], relink, error.project.parent
+        )
+        self.banner.tell(str(error), Tone.ERROR, ("Find the video…", ask))
+
+    def _opening_ended(self, error: str) -> None:
+        self._pages.setCurrentWidget(self.workspace or self.welcome)
+        self.banner.raise_()
+        if error:
+            self.banner.tell(error, Tone.ERROR)
         self._refresh()
 
     def _show(self, opened: Opened) -> None:
         # pyqtgraph and OpenCV are slow to import, and the welcome page does without them.
         from boxtrail_app.window.workspace import Workspace
 
-        left_over = (
-            self.banner.label.text() if self.banner.isVisible() and not self.workspace else ""
-        )
+        listed = self.tour.spans_clips and self.banner.isVisible() and not self.workspace
+        left_over = self.banner.label.text() if listed else ""
         self.close_video()
         session = Session(opened, self.choices.current, self)
         session.reach = self.reach
         self.tour.attend(session)
-        self.docks.review.setVisible(self.tour.spans_clips)
-        self.workspace = Workspace(session)
-        self.docks.inspector.setWidget(self.workspace.inspector)
-        self._pages.addWidget(self.workspace)
-        self._pages.setCurrentWidget(self.workspace)
+        self.workspace = workspace = Workspace(session, list(map(self.controls.tool, OBJECT_TOOLS)))
+        self._pages.addWidget(workspace)
+        self._pages.setCurrentWidget(workspace)
+        workspace.restoreState(self.preferences.layout("views"))
+        self.docks.take(workspace, self.preferences.layout("docks"))
+        if self.tour.spans_clips:
+            self.docks.show(self.docks.review)
+        else:
+            self.preferences.add_recent(opened.path)
         self.canvas.setFocus()
         self.setWindowTitle(f"{opened.video.path.name} – Boxtrail")
-        if not self.tour.spans_clips:
-            self._preferences.add_recent(opened.path)
-        playhead = session.playhead
-        for signal in (session.edited, session.ranked, session.runs.changed, playhead.shown):
+        playhead, work = session.playhead, (session.runs.changed, session.transfers.changed)
+        for signal in (session.edited, session.ranked, session.selected, playhead.shown, *work):
             signal.connect(self._refresh)
         playhead.steered.connect(self._refresh)
         playhead.shown.connect(self.docks.panel.mark_current)
@@ -223,10 +250,11 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def _refresh(self) -> None:
-        self.controls.refresh()
+        shown = self.workspace if self._pages.currentWidget() is self.workspace else None
+        self.controls.refresh(shown)
         if self._opener.busy:
             return
-        if self.workspace:
-            self.status.show_session(self.session)
+        if shown:
+            self.status.show_session(shown.session, shown.canvas.drawing)
         else:
             self.status.show_work("Open a video to begin.", None)

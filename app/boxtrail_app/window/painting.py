@@ -1,20 +1,24 @@
-"""What the canvas paints: the picture, and a track's box and trail over it."""
+"""What the canvas paints: the picture, and boxes, tags and a trail over it."""
 
 from itertools import product
+from typing import NamedTuple
 
 import cv2
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from boxtrail.assist.review import DOUBTFUL, open_doubt
-from boxtrail.document.track import Entry, Source, Track
+from boxtrail.document.entry import Entry, Source
+from boxtrail.document.track import Track
 from boxtrail.geometry import Box
 from boxtrail.video import Picture
-from boxtrail_app.window import theme
 from boxtrail_app.window.gestures import View
+from boxtrail_app.window.theme import DARK
 
 HANDLE = 7.0
 TRAIL = 30
+MAX_TAG = 260
+SOLID = Qt.PenStyle.SolidLine
 
 
 def screen_image(picture: Picture, zoom: float) -> QImage:
@@ -27,48 +31,75 @@ def screen_image(picture: Picture, zoom: float) -> QImage:
     return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
-def look_of(entry: Entry, stale: bool) -> tuple[str, str, Qt.PenStyle]:
-    """An entry's caption, colour and line."""
+class Look(NamedTuple):
+    name: str
+    colour: str  # the object's
+    state: str
+    state_colour: str
+    line: Qt.PenStyle
+
+
+def look_of(track: Track, entry: Entry, frame: int) -> Look:
+    state, colour, line = _state_of(entry, track.is_stale(frame))
+    if track.is_occluded(frame):
+        state, line = f"{state}, occluded", Qt.PenStyle.DashDotLine if line == SOLID else line
+    return Look(
+        track.name, track.colour, f"{state}, locked" if track.locked else state, colour, line
+    )
+
+
+def _state_of(entry: Entry, stale: bool) -> tuple[str, str, Qt.PenStyle]:
     if entry.is_mark:
-        return "keyframe", theme.KEYFRAME, Qt.PenStyle.SolidLine
+        return "keyframe", DARK.keyframe, SOLID
     if stale:
-        return "awaits repair", theme.STALE, Qt.PenStyle.DotLine
+        return "awaits repair", DARK.stale, Qt.PenStyle.DotLine
     if entry.absent:
-        return "lost: not exported", theme.LOST, Qt.PenStyle.DashLine
+        return "lost: not exported", DARK.lost, Qt.PenStyle.DashLine
     if entry.checked:
-        return "checked", theme.CHECKED, Qt.PenStyle.SolidLine
+        return "checked", DARK.checked, SOLID
     if (doubt := open_doubt(entry)) >= DOUBTFUL:
-        return f"{entry.source}, doubt {doubt:.0%}", theme.DOUBTFUL, Qt.PenStyle.SolidLine
+        return f"{entry.source}, doubt {doubt:.0%}", DARK.doubtful, SOLID
     if entry.source is Source.INTERPOLATED:
-        return "interpolated", theme.INTERPOLATED, Qt.PenStyle.SolidLine
-    return f"tracked {entry.confidence or 0:.2f}", theme.TRACKED, Qt.PenStyle.SolidLine
+        return "interpolated", DARK.interpolated, SOLID
+    score = "" if entry.confidence is None else f" {entry.confidence:.2f}"
+    return f"tracked{score}", DARK.tracked, SOLID
 
 
-def paint_box(painter: QPainter, box: Box, caption: str, colour: str, line: Qt.PenStyle) -> None:
+def paint_outline(painter: QPainter, box: Box, look: Look, width: float) -> None:
     """`box` is in screen pixels."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for pen in (QPen(QColor(0, 0, 0, 130), 4), QPen(QColor(colour), 2, line)):
+    for pen in (QPen(QColor(0, 0, 0, 130), width + 2), QPen(QColor(look.colour), width, look.line)):
         pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
         painter.setPen(pen)
         painter.drawRect(QRectF(*box))
-    painter.setPen(QColor(theme.BACKDROP))
-    painter.setBrush(QColor(colour))
-    if min(box.w, box.h) > 3 * HANDLE:  # Handles would hide a small object; its sides still drag.
+
+
+def paint_selected(painter: QPainter, box: Box, look: Look, handles: bool = True) -> None:
+    paint_outline(painter, box, look, 2)
+    painter.setPen(QColor(DARK.backdrop))
+    painter.setBrush(QColor(look.colour))
+    # Handles would hide a small object; its sides still drag.
+    if handles and min(box.w, box.h) > 3 * HANDLE:
         for across, down in product((0, 0.5, 1), repeat=2):
             if (across, down) != (0.5, 0.5):
                 x, y = box.x + across * box.w, box.y + down * box.h
                 painter.drawRect(QRectF(*Box.from_centre(x, y, HANDLE, HANDLE)))
-    paint_tag(painter, box.x - 1, box.y - HANDLE, caption, colour)
+    words = (look.name, look.colour), (look.state, look.state_colour)
+    paint_tag(painter, box.x - 1, box.y - HANDLE, *words)
 
 
-def paint_tag(painter: QPainter, left: float, bottom: float, text: str, colour: str) -> None:
+def paint_tag(painter: QPainter, left: float, bottom: float, *words: tuple[str, str]) -> None:
+    """Texts side by side, each in its own colour."""
     metrics = painter.fontMetrics()
-    width, height = metrics.horizontalAdvance(text) + 10, metrics.height() + 2
-    left = max(min(left, painter.window().width() - width), 0)
-    tag = QRectF(left, max(bottom - height, 0), width, height)
-    painter.fillRect(tag, QColor(20, 22, 27, 190))
-    painter.setPen(QColor(colour))
-    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+    texts = [metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, MAX_TAG) for text, _ in words]
+    widths, height = [metrics.horizontalAdvance(text) + 8 for text in texts], metrics.height() + 2
+    left = max(min(left, painter.window().width() - sum(widths)), 0)
+    for text, (_, colour), width in zip(texts, words, widths, strict=True):
+        tag = QRectF(left, max(bottom - height, 0), width, height)
+        painter.fillRect(tag, QColor(20, 22, 27, 190))
+        painter.setPen(QColor(colour))
+        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+        left += width
 
 
 def paint_trail(painter: QPainter, view: View, track: Track, frame: int) -> None:

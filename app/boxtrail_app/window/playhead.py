@@ -8,6 +8,9 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from boxtrail.video import Picture, Video
 from boxtrail_app.window.worker import Ending, Worker
 
+SPEEDS = 0.1, 0.25, 0.5, 1.0, 2.0, 4.0
+TICK_MS = 2
+
 
 class Playhead(QObject):
     """`frame` and `picture` change together, so a box is never put on another frame's picture."""
@@ -24,7 +27,8 @@ class Playhead(QObject):
         """Where the playhead is going; `frame` follows once that is decoded."""
         self.held = False
         self._loader = Worker(self)
-        self._timer = QTimer(self, interval=max(round(500 / video.rate), 1))
+        self.speed = 1.0
+        self._timer = QTimer(self)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._frame_due = 0.0
@@ -32,6 +36,10 @@ class Playhead(QObject):
     @property
     def playing(self) -> bool:
         return self._timer.isActive()
+
+    @property
+    def _period(self) -> float:
+        return 1 / (self._video.rate * self.speed)
 
     def seek(self, frame: int) -> None:
         if not self.held:
@@ -47,9 +55,13 @@ class Playhead(QObject):
             self.seek(self.wanted)
         elif not self.held:
             self._go(0 if self.wanted == self.length - 1 else self.wanted)
-            self._frame_due = time.perf_counter() + 1 / self._video.rate
-            self._timer.start()
+            self._frame_due = time.perf_counter() + self._period
+            self._timer.start(TICK_MS)
             self.steered.emit()
+
+    def change_speed(self, steps: int) -> None:
+        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
+        self.steered.emit()
 
     def show(self, frame: int, picture: Picture) -> None:
         """Show a frame that a run has decoded."""
@@ -101,5 +113,5 @@ class Playhead(QObject):
         if self.wanted == self.length - 1:
             self.seek(self.wanted)
         elif now >= self._frame_due and not self._loader.busy:
-            self._frame_due = max(self._frame_due + 1 / self._video.rate, now)
+            self._frame_due = max(self._frame_due + self._period, now)
             self._go(self.wanted + 1)

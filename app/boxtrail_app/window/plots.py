@@ -10,14 +10,14 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel
 
 from boxtrail_app.window import theme
-from boxtrail_app.window.timeline import LEFT, RIGHT
+from boxtrail_app.window.timeline.axis import RIGHT
 
 
 class Legend(QLabel):
-    def __init__(self) -> None:
+    def __init__(self, left: int) -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText)
         self.setProperty("dim", True)
-        self.setContentsMargins(LEFT, 0, RIGHT, 4)
+        self.setContentsMargins(left, 0, RIGHT, 4)
         self.setMinimumWidth(1)
 
     def list_keys(self, keys: Iterable[tuple[str, Sequence[str], str]]) -> None:
@@ -32,10 +32,11 @@ class Legend(QLabel):
 class FramePlot(pg.PlotWidget):  # type: ignore[misc]
     picked = Signal(int)  # a frame, by a click or a drag
 
-    def __init__(self) -> None:
-        super().__init__(background=theme.PANEL, enableMenu=False)
-        self.legend = Legend()
-        self.setMinimumHeight(90)
+    def __init__(self, left: int = 44) -> None:
+        """`left` is the margin for the figures."""
+        super().__init__(enableMenu=False)
+        self.legend = Legend(left)
+        self.setMinimumHeight(70)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         plot = self.getPlotItem()
@@ -43,16 +44,23 @@ class FramePlot(pg.PlotWidget):  # type: ignore[misc]
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.setYRange(-0.1, 1.06, padding=0)
-        plot.getViewBox().setBackgroundColor(theme.BACKDROP)
         for axis in map(plot.getAxis, ("left", "bottom")):
-            axis.setPen(theme.LINE)
-            axis.setTextPen(theme.DIM)
             axis.setStyle(maxTickLevel=0, tickLength=4)
-        plot.getAxis("left").setWidth(LEFT)
+        plot.getAxis("left").setWidth(left)
         plot.getAxis("left").setTicks([[(value, f"{value:g}") for value in (0, 0.5, 1, 1.5, 2)]])
-        self.marker = pg.InfiniteLine(0, pen=pg.mkPen(theme.TEXT))
+        self.marker = pg.InfiniteLine(0)
         self.marker.setZValue(2)
         plot.addItem(self.marker)
+        self.take_theme()
+
+    def take_theme(self) -> None:
+        colours, plot = theme.now(), self.getPlotItem()
+        self.setBackground(colours.panel)
+        plot.getViewBox().setBackgroundColor(colours.backdrop)
+        for axis in map(plot.getAxis, ("left", "bottom")):
+            axis.setPen(colours.line)
+            axis.setTextPen(colours.dim)
+        self.marker.setPen(colours.text)
 
     def curve(self, colour: str, width: int = 1, dashed: bool = False) -> pg.PlotCurveItem:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
@@ -76,8 +84,10 @@ class FramePlot(pg.PlotWidget):  # type: ignore[misc]
         """The scene saw no press, so it is to see no release."""
 
 
-def set_points(curve: pg.PlotCurveItem, frames: ArrayLike, values: ArrayLike) -> None:
-    """Only neighbouring frames are joined."""
+def set_points(
+    curve: pg.PlotCurveItem, frames: ArrayLike, values: ArrayLike, reach: int = 1
+) -> None:
+    """Only frames within `reach` of each other are joined."""
     xs = np.asarray(frames, float)
-    joined = np.diff(xs, append=-1) == 1
+    joined = np.diff(xs, append=np.inf) <= reach
     curve.setData(xs, np.asarray(values, float), connect=joined, skipFiniteCheck=True)

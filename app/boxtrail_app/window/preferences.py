@@ -4,12 +4,13 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QByteArray, QSettings
 
 from boxtrail.errors import BoxtrailError
 from boxtrail.files import data_folder
 from boxtrail.tracking.registry import TRACKERS, Choice
 from boxtrail.tracking.variants import Variant
+from boxtrail_app.window.keys import MAPS, KeyMap
 
 RECENT = 6
 
@@ -25,6 +26,39 @@ class Preferences:
     def add_recent(self, path: Path) -> None:
         paths = [path, *(other for other in self.recent() if other != path)]
         self._file.setValue("recent", [str(path) for path in paths[:RECENT]])
+
+    def theme(self) -> str:
+        return "light" if self._file.value("theme") == "light" else "dark"
+
+    def set_theme(self, name: str) -> None:
+        self._file.setValue("theme", name)
+
+    def layout(self, part: str) -> QByteArray:
+        """As Qt saved it, or nothing."""
+        state = self._file.value(f"layout/{part}")
+        return state if isinstance(state, QByteArray) else QByteArray()
+
+    def set_layout(self, **parts: QByteArray) -> None:
+        for part, state in parts.items():
+            self._file.setValue(f"layout/{part}", state)
+
+    def key_map(self) -> KeyMap:
+        try:
+            name, own = json.loads(str(self._file.value("keys")))
+            return KeyMap(
+                name if name in MAPS else KeyMap.name, {a: str(k) for a, k in own.items()}
+            )
+        except (AttributeError, TypeError, ValueError):
+            return KeyMap()
+
+    def set_key_map(self, keys: KeyMap) -> None:
+        self._file.setValue("keys", json.dumps([keys.name, keys.own]))
+
+    def export_format(self) -> str:
+        return str(self._file.value("export", ""))
+
+    def set_export_format(self, name: str) -> None:
+        self._file.setValue("export", name)
 
     def tracker(self) -> str:
         name = str(self._file.value("tracker", ""))

@@ -1,112 +1,38 @@
 """Runs in the window: one at a time in a worker, applied to the project in batches."""
 
 import gc
-import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from boxtrail.assist.follow import Pause, Step
-from boxtrail.assist.plan import Plan, plan_repairs
-from boxtrail.assist.replay import record
-from boxtrail.assist.runner import Request, Runner
-from boxtrail.document import edits
+from boxtrail.assist.plan import Plan
+from boxtrail.assist.repairs import plan_repairs
+from boxtrail.assist.runner import Runner
+from boxtrail.assist.together import Report, with_results
 from boxtrail.document.project import Project, UndoStep
-from boxtrail.document.track import Entry, Run
 from boxtrail.errors import BoxtrailError
-from boxtrail.tracking.interface import Result
 from boxtrail.tracking.registry import Choice
 from boxtrail.video import Video
+from boxtrail_app.window.run_work import Batch, Loaded, News, Request, carry_out, preload
 from boxtrail_app.window.worker import Ending, Worker
-
-BATCH_SECONDS = 1 / 20
-"""Painting takes processor time from the tracker, so not every frame is shown."""
-
-
-@dataclass(frozen=True)
-class Loaded:
-    device: str
-    run: Run | None
-
-
-@dataclass(frozen=True)
-class Batch:
-    entries: dict[int, Entry]
-    results: dict[int, Result]
-    done: list[range]
-    last: Step
-    frames: int  # tracked so far in this run
-    rate: float | None  # frames a second
 
 
 @dataclass(frozen=True)
 class Outcome:
     ending: Ending
-    pause: Pause | None
+    pauses: dict[int, Pause]  # by track
     filled: bool  # The user had asked for gaps to be filled.
-
-
-News = float | Loaded | Batch  # A float is the share of the weights that is downloaded.
-
-
-Item = TypeVar("Item")
-
-
-def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """The first item at once, and then whatever each `BATCH_SECONDS` brings."""
-    waiting: list[Item] = []
-    sent_at = 0.0
-    for item in items:
-        waiting.append(item)
-        if (now := time.perf_counter()) - sent_at >= BATCH_SECONDS:
-            yield waiting
-            waiting, sent_at = [], now
-    if waiting:
-        yield waiting
-
-
-def _preload(choice: Choice, send: Callable[[News], None]) -> None:
-    send(Loaded(choice.load(send).device, None))
-
-
-def _track(runner: Runner, request: Request, send: Callable[[News], None]) -> None:
-    tracker = request.choice.load(send)
-    send(Loaded(tracker.device, record(request.id, request.plan, request.choice, tracker)))
-    waiting: list[Step] = []
-    first, sent_at, frames = 0.0, 0.0, 0
-
-    def flush() -> None:
-        steps, waiting[:] = waiting[:], []
-        entries = {frame: entry for step in steps for frame, entry in step.entries.items()}
-        rate = (frames - 1) / (time.perf_counter() - first) if frames > 1 else None
-        results = {step.frame: step.result for step in steps if step.result}
-        send(Batch(entries, results, [step.done for step in steps], steps[-1], frames, rate))
-
-    try:
-        with closing(runner.run(request, tracker)) as steps:
-            for step in steps:
-                frames += step.picture is not None
-                waiting.append(step)
-                now = time.perf_counter()
-                first = first or now
-                if now - sent_at >= BATCH_SECONDS:
-                    sent_at = now
-                    flush()
-    finally:
-        if waiting:  # Also after a failure: what was tracked before it is kept.
-            flush()
 
 
 class Runs(QObject):
     changed = Signal()
     chosen = Signal()
     refused = Signal(str)  # why weights that the user has just given cannot be loaded
-    tracked = Signal(int, object)  # a run's id, and its new results by frame
-    advanced = Signal(object)  # a Step, once its boxes are in the project
+    tracked = Signal(int, object)  # the watched object's run, and its new results by frame
+    advanced = Signal(object)  # a Step, once every object's box on its frame is in the project
     ended = Signal(object)  # an Outcome
 
     def __init__(self, project: Project, video: Video, choice: Choice, parent: QObject) -> None:
@@ -115,22 +41,20 @@ class Runs(QObject):
         self.choice = choice
         self.request: Request | None = None
         """The run in progress."""
+        self.left: dict[int, Plan] = {}
+        """By track, what it has yet to do."""
+        self.pauses: dict[int, Pause] = {}
         self.device: str | None = None
         """Known once the model is loaded."""
         self.download: float | None = None
         self.batch: Batch | None = None
         self._undo: UndoStep | None = None
-        self._left_over: tuple[range, ...] = ()
-        self._done: set[range] = set()
+        self._repaired: list[Plan] = []
+        self._latest: Step | None = None
 
     @property
     def has_undo_step(self) -> bool:
         return self._undo is not None
-
-    def unfilled(self) -> set[int]:
-        """The frames that a fill in progress has yet to give."""
-        legs = self.request.plan.legs if self.request and self.request.plan.filling else ()
-        return {frame for leg in legs if leg.frames not in self._done for frame in leg.frames}
 
     def choose(self, choice: Choice) -> None:
         """Load the model ahead of the first run. Only new weights' failure is told at once."""
@@ -144,28 +68,51 @@ class Runs(QObject):
                 self.refused.emit(ending.error)
 
         if not self.request:
-            self._worker.submit(partial(_preload, choice), self._hear, loaded)
+            self._worker.submit(partial(preload, choice), self._hear, loaded)
 
     def inspect(self, inspecting: bool) -> None:
-        """Have results carry insights, from the next frame on."""
+        """Have the watched object's results carry insights, from the next frame on."""
         self._runner.inspecting = inspecting
 
-    def start(self, plan: Plan, joining: UndoStep | None = None) -> None:
-        """Supersedes a run in progress. Its results join the undo step `joining`."""
-        self.request = Request(self._project.new_run_id(), plan, self.choice)
-        self._undo, self.batch, self._done = joining, None, set()
-        self._worker.submit(partial(_track, self._runner, self.request), self._hear, self._end)
+    def watch(self, track: int) -> None:
+        self._runner.watched = track
+
+    def start(self, plans: Iterable[Plan], joining: UndoStep | None = None) -> None:
+        """Other objects of a run in progress go on too. Results join the undo step `joining`."""
+        self.left |= {plan.track: plan for plan in plans}
+        self.pauses = {n: pause for n, pause in self.pauses.items() if n not in self.left}
+        runs = dict(zip(self._project.new_run_ids(len(self.left)), self.left.values(), strict=True))
+        self.request = Request(runs, self._project.document, self.choice)
+        self._undo, self.batch, self._latest = joining, None, None
+        self._worker.submit(partial(carry_out, self._runner, self.request), self._hear, self._end)
         self.changed.emit()
+
+    def repairs(self, numbers: Iterable[int]) -> list[Plan]:
+        """For those of these tracks that await one."""
+        tracks = filter(None, map(self._project.document.tracks.get, numbers))
+        return [plan for track in tracks if not track.locked and (plan := plan_repairs(track))]
 
     def stop(self) -> None:
         """Stop, and keep the results."""
         if self.request:
             self._worker.cancel()
 
+    def drop(self, numbers: Iterable[int]) -> None:
+        """Stop for these tracks at once: their results that are still under way are dropped."""
+        if not self.request:
+            return
+        gone, under_way = set(numbers), bool(self.left)
+        self.request.dropped.update(gone)
+        self.left = {n: plan for n, plan in self.left.items() if n not in gone}
+        self.pauses = {n: pause for n, pause in self.pauses.items() if n not in gone}
+        if under_way and not self.left:
+            self.abandon()
+
     def abandon(self) -> None:
-        """Stop at once: results that are still under way are dropped."""
+        """The same for all."""
         if self.request:
             self._worker.abandon()
+            self.pauses = {}
             self._end(Ending(cancelled=True))
 
     def close(self) -> None:
@@ -173,44 +120,60 @@ class Runs(QObject):
         self._runner.video.close()
 
     def _hear(self, news: News) -> None:
+        self.download = news if isinstance(news, float) else None
         try:
-            self._take(news)
+            if isinstance(news, Loaded):
+                if self.device is None:
+                    gc.freeze()  # A full collection of torch's objects would stall the window.
+                self.device = news.device
+                self._project.add_runs(news.runs)
+            elif isinstance(news, Batch) and self.request:
+                self.batch = news
+                self._take([r for r in news.reports if r.left.track in self.left], self.request)
         except BoxtrailError as error:
             self._worker.abandon()
             self._end(Ending(error=str(error)))
         self.changed.emit()
 
-    def _take(self, news: News) -> None:
-        self.download = news if isinstance(news, float) else None
-        if isinstance(news, Loaded):
-            if self.device is None:
-                gc.freeze()  # A full collection of torch's objects would stall the window.
-            self.device = news.device
-            if news.run:
-                self._project.add_run(news.run)
-        elif isinstance(news, Batch) and self.request:
-            if news.entries:
-                change = edits.take_results(self._project.track, news.entries, news.done)
-                name = "Fill gaps" if self.request.plan.filling else "Track"
-                self._undo = self._project.edit(name, change, self._undo)
-                self._done.update(news.done)
-            self.batch = news
-            self.tracked.emit(self.request.id, news.results)
-            self.advanced.emit(news.last)
+    def _take(self, reports: list[Report], request: Request) -> None:
+        project, shown = self._project, None
+        if (document := with_results(project.document, reports)) is not project.document:
+            self._undo = project.edit(
+                "Fill gaps" if request.filling else "Track", document, self._undo
+            )
+        for run, step, left in reports:
+            self.left[left.track] = left
+            if not left.legs:
+                del self.left[left.track]
+            if step.pause:
+                self.pauses[left.track] = step.pause
+            if step.result and left.track == self._runner.watched:
+                self.tracked.emit(run, {step.frame: step.result})
+            if step.entries and step.picture is not None:
+                # With many objects, a frame is whole only once another has begun.
+                whole = self._latest if self._latest and self._latest.frame != step.frame else shown
+                shown, self._latest = step if len(self.left) <= 1 else whole, step
+        if shown:
+            self.advanced.emit(shown)
 
     def _end(self, ending: Ending) -> None:
-        pause = self.batch.last.pause if self.batch else None
-        track, filled = self._project.track, bool(self.request and self.request.plan.filling)
+        plans, self.left = self.request.plans.values() if self.request else (), {}
+        filled = bool(self.request and self.request.filling)
         # Repairs that were interrupted earlier come next, for as long as they make headway.
-        if ending == Ending() and not pause and track.stale != self._left_over:
-            self._left_over = track.stale
-            if plan := plan_repairs(track):
-                self.start(plan, self._undo)
+        if ending == Ending():
+            repairs = self.repairs(plan.track for plan in plans if plan.track not in self.pauses)
+            if repairs and _frames_of(repairs) != _frames_of(self._repaired):
+                self._repaired = repairs
+                self.start(repairs, self._undo)
                 return
-        self._left_over = ()
+        pauses, self.pauses, self._repaired = self.pauses, {}, []
         self._idle()
-        self.ended.emit(Outcome(ending, pause, filled))
+        self.ended.emit(Outcome(ending, pauses, filled))
 
     def _idle(self) -> None:
         self.request, self.download = None, None
         self.changed.emit()
+
+
+def _frames_of(plans: list[Plan]) -> list[tuple[int, range]]:
+    return [(plan.track, leg.frames) for plan in plans for leg in plan.legs]

@@ -76,7 +76,7 @@ class SettingsDialog(QDialog):
         self.backbone = self._file_row("Backbone", "ResNet-18 from Hugging Face")
         self.problem = theme.label()
         self.problem.setWordWrap(True)
-        self.problem.setStyleSheet(f"color: {theme.LOST}")
+        self.problem.setStyleSheet(f"color: {theme.now().lost}")
         form.addRow(self.problem)
         buttons = QDialogButtonBox(Button.Ok | Button.Cancel | Button.RestoreDefaults)
         buttons.accepted.connect(self.accept)

@@ -3,8 +3,11 @@
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from boxtrail.assist.review import DOUBTFUL, open_doubt
+from boxtrail.document.spans import describe
 from boxtrail.document.track import Track
+from boxtrail.wording import counted
 from boxtrail_app.window import theme
+from boxtrail_app.window.keys import key
 from boxtrail_app.window.opening import demo_path
 from boxtrail_app.window.session import Session
 
@@ -16,39 +19,71 @@ def _beside_empty_gap(track: Track, frame: int) -> bool:
     return last - 1 not in track.entries
 
 
-def advice(session: Session) -> str:
-    runs, track, entry = session.runs, session.track, session.entry
-    if runs.download is not None:
-        return "Downloading the tracker's weights (47 MB, once)…"
-    if runs.request and not runs.batch:
+def _of_run(session: Session) -> str:
+    runs, stops = session.runs, f"{key('stop')} stops."
+    assert runs.request
+    if not runs.batch:
         return "Learning the object…" if runs.device else "Loading the tracker…"
-    if runs.request and runs.batch:
-        if runs.request.plan.filling or not runs.batch.last.entries:
-            work = "Filling the gaps" if runs.request.plan.filling else "Refilling"
-            return f"{work}. You can go on working. Esc stops."
-        watch = "Drag the box if it drifts" if session.following else "T shows the run again"
-        return f"Tracking. {watch}. Esc stops."
+    whom = f" {len(runs.left)} objects" * (len(runs.left) > 1)
+    paused = f" Paused: {counted(len(runs.pauses), 'object')}." * bool(runs.pauses)
+    if runs.request.filling or not runs.batch.reports[-1].step.entries:
+        work = "Filling" if runs.request.filling else "Refilling"
+        return f"{work}{whom}.{paused} You can go on working. {stops}"
+    watch = (
+        "Drag a box if it drifts" if session.following else f"{key('track')} shows the run again"
+    )
+    return f"Tracking{whom}.{paused} {watch}. {stops}"
+
+
+def advice(session: Session, drawing: str) -> str:
+    track, entry, frame = session.track, session.entry, session.playhead.frame
+    if session.runs.download is not None:
+        return "Downloading the tracker's weights (47 MB, once)…"
+    if drawing:
+        return f"Drag a box around {'the new object' if drawing == 'new' else track.name}."
+    if session.runs.request:
+        return _of_run(session)
+    if session.span:
+        return (
+            f"Selected {describe(session.span)}: {key('erase')} deletes, {key('occluded')} marks "
+            f"occluded, {key('complete')} marks complete, {key('stop')} deselects."
+        )
+    if not track.entries and session.document.tracks:
+        return "Click an object to select it, or drag a box around a new one."
     if not track.entries:
         target = "the striped fish" if session.path == demo_path() else "the object"
         return f"Drag a box around {target}."
-    if track.is_outside(session.playhead.frame):
-        return "Draw a box on the frame where the object is back."
-    if _beside_empty_gap(track, session.playhead.frame) and not track.stale:
-        return "Press G to fill between the keyframes, or draw more of them first."
+    if track.locked:
+        return f"{track.name} is locked. {key('lock')} unlocks it, and {key('new')} adds an object."
+    if track.is_outside(frame):
+        return f"Draw a box where {track.name} is back, or press {key('new')} for a new object."
+    if _beside_empty_gap(track, frame) and not track.stale:
+        everyone = f" {key('fill_objects')} fills all objects." * (len(session.document.tracks) > 1)
+        return f"Press {key('fill')} to fill between the keyframes, or draw more first.{everyone}"
     if entry is None:
-        return "No box here. Draw one, and G fills the gap. E goes to the previous keyframe."
+        return (
+            f"Draw {track.name} here, and {key('fill')} fills the gap. {key('new')} adds an object."
+        )
     if entry.absent:
-        return "Drag the box onto the object, press T to search on, or O if it is gone."
+        return (
+            f"Drag the box onto the object, press {key('track')} to search on, "
+            f"or {key('outside')} if it is gone."
+        )
     if track.stale:
         return "Grey boxes await repair. The next run or export repairs them."
     if open_doubt(entry) >= DOUBTFUL:
-        return "This box is doubtful. Drag it if it is off, or press Enter to accept the stretch."
-    following = session.playhead.frame + 1
-    if following < len(session.video) and following not in track.entries:
-        return "Press T to track from here, or draw the object some 30 frames on."
+        return (
+            f"This box is doubtful. Drag it if it is off, or {key('accept')} accepts the stretch."
+        )
+    if frame + 1 < session.length and frame + 1 not in track.entries:
+        return (
+            f"Press {key('track')} to track from here, or draw it some 30 frames on. "
+            f"{key('new')} adds an object."
+        )
+    done = f"{key('export')} exports. All is saved."
     if session.stretches:
-        return "Press ] for the most doubtful frame. Ctrl+E exports. All is saved."
-    return "Space plays. Drag a box that is off to correct it. Ctrl+E exports. All is saved."
+        return f"Press {key('next_doubt')} for the most doubtful frame. {done}"
+    return f"{key('play')} plays. Drag a box that is off to correct it. {done}"
 
 
 class StatusLine(QStatusBar):
@@ -69,15 +104,23 @@ class StatusLine(QStatusBar):
         self._bar.setVisible(share is not None)
         self._bar.setValue(round((share or 0) * self._bar.maximum()))
 
-    def show_session(self, session: Session) -> None:
+    def show_stoppable(self, text: str, share: float) -> None:
+        self.show_work(f"{text} {key('stop')} cancels.", share)
+
+    def show_session(self, session: Session, drawing: str) -> None:
         runs, frame = session.runs, session.playhead.frame
+        if session.transfers.doing:
+            self.show_stoppable(session.transfers.doing, session.transfers.share)
+            return
         minutes, seconds = divmod(frame / session.video.rate, 60)
         facts = [f"Frame {frame} / {len(session.video) - 1}", f"{minutes:.0f}:{seconds:05.2f}"]
+        if session.playhead.speed != 1:
+            facts.append(f"speed {session.playhead.speed:g}×")
         share = runs.download
         if runs.request and share is None:
-            share = runs.batch.frames / runs.request.frames if runs.batch else 0.0
+            share = runs.batch.share if runs.batch else 0.0
         if runs.batch and runs.batch.rate:
             facts.append(f"{runs.batch.rate:.0f} fps")
         if runs.device:
             facts.append(runs.device)
-        self.show_work(advice(session), share, "  ·  ".join(facts))
+        self.show_work(advice(session, drawing), share, "  ·  ".join(facts))

@@ -38,7 +38,6 @@ class Welcome(QWidget):
         self.recent.setFrameShape(QListWidget.Shape.NoFrame)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.recent.setStyleSheet(f"QListWidget::item:hover {{ background: {theme.RAISED}; }}")
         self.recent.itemClicked.connect(self._choose)
         self.recent.itemActivated.connect(self._choose)
 
@@ -75,6 +74,7 @@ class Welcome(QWidget):
         button = QPushButton(action.icon(), f" {action.text()}")
         button.setProperty("large", True)
         button.clicked.connect(action.trigger)
+        action.changed.connect(lambda: button.setIcon(action.icon()))
         return button
 
     def _choose(self, item: QListWidgetItem) -> None:

@@ -66,9 +66,10 @@ class Worker(QThread):
         self.cancel()
         self._current = None
 
-    def finish(self) -> None:
-        """Cancel the job, wait for the thread to end, and deliver what is still under way."""
-        self.cancel()
+    def finish(self, cancel: bool = True) -> None:
+        """Wait for the thread to end, and deliver what is still under way."""
+        if cancel:
+            self.cancel()
         if self.isRunning():
             self._jobs.put(None)
             self.wait()

@@ -1,42 +1,51 @@
 """The views of one open video."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from boxtrail_app.window.canvas import Canvas
 from boxtrail_app.window.inspector.compare_dialog import CompareDialog
 from boxtrail_app.window.inspector.inspection import Inspection
 from boxtrail_app.window.inspector.panel import Inspector
+from boxtrail_app.window.objects.closeup import CloseUp
+from boxtrail_app.window.objects.panel import ObjectPanel
 from boxtrail_app.window.review.sheet import ContactSheet
-from boxtrail_app.window.scores import ScorePlot
 from boxtrail_app.window.session import Session
-from boxtrail_app.window.timeline import Timeline
+from boxtrail_app.window.timeline.axis import FrameAxis
+from boxtrail_app.window.timeline.scores import ScorePlot
+from boxtrail_app.window.timeline.widget import Timeline
+
+TIMELINE, PLOT = 113, 104
+"""Heights, until the user drags them."""
 
 
 class Workspace(QSplitter):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, object_tools: list[QToolButton]) -> None:
         super().__init__(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         self.session = session
-        self.canvas, self.timeline, self.plot = (
-            Canvas(session),
-            Timeline(session),
-            ScorePlot(session),
-        )
+        self.axis: FrameAxis = FrameAxis(session.playhead, self)
+        self.canvas = Canvas(session)
+        self.timeline, self.plot = Timeline(session, self.axis), ScorePlot(session, self.axis)
+        # The main window docks these three.
+        self.objects: ObjectPanel = ObjectPanel(session, object_tools)
+        self.closeup = CloseUp(session)
         self.inspector = Inspector(Inspection(session), self.canvas)
-        """The main window docks it."""
+        self.objects.details.done.connect(self.canvas.setFocus)
         self.inspector.compare.clicked.connect(self.compare)
-        self.plot.paged.connect(self.timeline.mark_plotted)
         lower = QWidget()
         layout = QVBoxLayout(lower)
         layout.setContentsMargins(0, 2, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self.timeline)
         layout.addWidget(self.plot, 1)
         layout.addWidget(self.plot.legend)
-        self.addWidget(self.canvas)
-        self.addWidget(lower)
+        for widget in (self.canvas, self.timeline, lower):
+            self.addWidget(widget)
         self.setStretchFactor(0, 1)
-        self.setSizes([1000, 180])
+        self.setCollapsible(2, True)
+        self.reset_sizes()
+
+    def reset_sizes(self) -> None:
+        self.setSizes([max(self.height() - TIMELINE - PLOT, 400), TIMELINE, PLOT])
 
     def compare(self) -> None:
         shown = [dialog for dialog in self.findChildren(CompareDialog) if dialog.isVisible()]
@@ -54,15 +63,19 @@ class Workspace(QSplitter):
         self.inspector.hide()
         self.inspector.inspection.close()
         self.session.close()
-        for part in (self.inspector, self, self.session):
+        for part in (self.inspector, self.objects, self.closeup, self, self.session):
             part.deleteLater()
 
     def stop(self) -> None:
         """Esc ends whatever is going on, the nearest thing first."""
-        playhead = self.session.playhead
+        session, playhead = self.session, self.session.playhead
         if playhead.held or self.canvas.drawing:
             self.canvas.cancel()
         elif playhead.playing:
             playhead.toggle_playing()
+        elif session.transfers.busy:
+            session.transfers.cancel()
+        elif session.runs.request:
+            session.runs.stop()
         else:
-            self.session.runs.stop()
+            session.select_span(range(0))

@@ -8,8 +8,9 @@ from boxtrail.assist.follow import Results, Step
 from boxtrail.assist.passes import Pass, agree
 from boxtrail.assist.plan import Leg
 from boxtrail.assist.settle import settle
+from boxtrail.geometry import Box
 from boxtrail.tracking.interface import Example, Gap, Tracker
-from boxtrail.video import Picture, Video
+from boxtrail.video import Video
 
 SHORT_GAP, LONG_GAP = 10, 150
 DISPUTED = 6
@@ -24,8 +25,8 @@ drift. It stops there, and the old boxes stand for the second pass."""
 class Filler:
     taught: Tracker
     video: Video
-    keyframe: Callable[[int], Picture]
-    """Reads the picture of a gap's end."""
+    example: Callable[[int, Box], Example]
+    """Reads a gap's end."""
     inspecting: Callable[[], bool]
     run: int = 0
 
@@ -55,7 +56,7 @@ class Filler:
 
     def _pair(self, leg: Leg, kind: Gap | None = None) -> tuple[Pass, Pass]:
         back = leg.turned()
-        first, last = (Example(self.keyframe(end.origin), end.box) for end in (leg, back))
+        first, last = (self.example(end.origin, end.box) for end in (leg, back))
         kind = kind or (Gap.SHORT if len(leg.frames) <= SHORT_GAP else Gap.USUAL)
         one, other = self.taught.twins(first, last, kind)
         return Pass(one, leg, self.run), Pass(other, back, self.run)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from boxtrail.assist.cuts import CutDetector
 from boxtrail.assist.doubt import LOST, Signs, doubt_from, signs_of
 from boxtrail.assist.plan import Leg
-from boxtrail.document.track import Entry, Source
+from boxtrail.document.entry import Entry, Source
 from boxtrail.geometry import Box, Size, blend
 from boxtrail.tracking.interface import Result, picture_size
 from boxtrail.video import Picture

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from boxtrail.assist.doubt import Signs, doubt_from
 from boxtrail.assist.plan import Leg
 from boxtrail.document import edits
-from boxtrail.document.track import Change, Entry, Source, Track
+from boxtrail.document.entry import Entry, Source
+from boxtrail.document.track import Track
 from boxtrail.geometry import Box, blend
 
 
@@ -27,7 +28,7 @@ def gap_signs(leg: Leg) -> list[Signs]:
     return [{"remoteness": math.log(at * (steps - at) / steps), **ends} for at in range(1, steps)]
 
 
-def interpolate(track: Track, legs: Iterable[Leg]) -> Change:
+def interpolate(track: Track, legs: Iterable[Leg]) -> Track:
     """A gap that ends at an outside mark has no line, and stays as it is."""
     entries = {
         frame: Entry(box, Source.INTERPOLATED, doubt=doubt_from("line", signs))
@@ -40,4 +41,5 @@ def interpolate(track: Track, legs: Iterable[Leg]) -> Change:
 
 def was_line(leg: Leg) -> bool:
     """The boxes that await this repair came from plain interpolation, so theirs should too."""
-    return bool(leg.far and leg.stale) and all(entry.run is None for entry in leg.stale.values())
+    lines = (e.run is None and e.source is Source.INTERPOLATED for e in leg.stale.values())
+    return bool(leg.far and leg.stale) and all(lines)

@@ -10,7 +10,7 @@ from contextlib import closing
 
 from boxtrail.assist.follow import Results, sighting
 from boxtrail.assist.plan import Leg
-from boxtrail.document.track import Entry
+from boxtrail.document.entry import Entry
 from boxtrail.geometry import iou
 from boxtrail.tracking.interface import Tracker
 from boxtrail.video import Video

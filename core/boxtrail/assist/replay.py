@@ -11,8 +11,10 @@ from boxtrail.assist.follow import Results
 from boxtrail.assist.plan import Leg, Plan
 from boxtrail.assist.runner import Runner
 from boxtrail.assist.trace import KEPT_INSIGHTS
-from boxtrail.document.track import Course, Run, Track
+from boxtrail.document.run import Course, Run
+from boxtrail.document.track import Track
 from boxtrail.errors import BoxtrailError
+from boxtrail.geometry import Box
 from boxtrail.tracking.interface import Result, Tracker
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.settings import restored
@@ -27,7 +29,8 @@ def record(number: int, plan: Plan, choice: Choice, tracker: Tracker) -> Run:
     places = {role: str(file.absolute()) for role, file in files.items() if file}
     settings = json.dumps({**asdict(choice.settings), "preset": choice.preset, "files": places})
     legs = tuple(Course(leg.origin, leg.box, leg.frames, leg.far) for leg in plan.legs)
-    return Run(number, choice.name, settings, choice.seed, tracker.weights, plan.keyframes, legs)
+    how = choice.name, settings, choice.seed, tracker.weights
+    return Run(number, *how, plan.keyframes, legs, plan.track, json.dumps([*plan.others.items()]))
 
 
 def recorded_choice(run: Run, now: Choice) -> Choice:
@@ -72,7 +75,8 @@ class Trial:
         """A run's legs do not affect each other, so only the one with this frame is needed."""
         if not (leg := run.leg_with(frame)):
             raise BoxtrailError(f"Run {run.id} did not track frame {frame}.")
-        plan = Plan(run.keyframes, (Leg(*leg),))
+        others = {at: tuple(map(Box._make, boxes)) for at, boxes in json.loads(run.others)}
+        plan = Plan(run.track, run.keyframes, (Leg(*leg),), others=others)
         far_half = bool(leg.far) and frame not in plan.legs[0].near_half
         return cls(recorded_choice(run, now), plan, run.weights, far_half)
 
@@ -84,12 +88,12 @@ class Trial:
     @classmethod
     def from_keyframe(cls, track: Track, frame: int, length: int, choice: Choice) -> Self:
         """From the keyframe at or before this frame onward, with no other help."""
-        keys = [key for key in track.keyframes() if key < length - 1]
+        keys = [key for key in track.keyframes if key < length - 1]
         if not keys:
             raise BoxtrailError("A comparison starts from a drawn box. Draw one first.")
         origin = max((key for key in keys if key <= frame), default=keys[0])
         leg = Leg(origin, track.entries[origin].box, range(origin + 1, length)[:MAX_COMPARED])
-        return cls(choice, Plan(((origin, leg.box),), (leg,)))
+        return cls(choice, Plan(track.id, ((origin, leg.box),), (leg,)))
 
     def results(self, runner: Runner, progress: Progress) -> Results:
         tracker = self.choice.load(progress)

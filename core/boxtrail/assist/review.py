@@ -1,13 +1,14 @@
 """Which frames of a track most need a look."""
 
-from collections.abc import Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boxtrail.document.spans import ascending
-from boxtrail.document.track import Entry, Track
+from boxtrail.document.document import Document
+from boxtrail.document.entry import Entry
+from boxtrail.document.track import Track
 
 DOUBTFUL = 0.1
 """From this doubt on, a box is listed for review."""
@@ -23,6 +24,7 @@ class Stretch(NamedTuple):
     total: float
     """The sum of its doubts."""
     peak: float
+    track: int
 
 
 def open_doubt(entry: Entry | None) -> float:
@@ -32,43 +34,56 @@ def open_doubt(entry: Entry | None) -> float:
     return entry.doubt
 
 
-class Doubts:
-    """A track's open doubts as an array, so that ranking stays quick in a long video."""
-
-    def __init__(self, track: Track, length: int) -> None:
-        self._track, self._values = track, np.full(length, NOT_OPEN)
-        self.take(track.entries)
-
-    def take(self, entries: Mapping[int, Entry | None]) -> None:
-        """Hear of an edit."""
-        self._values[list(entries)] = [open_doubt(entry) for entry in entries.values()]
-
-    def stretches(self) -> list[Stretch]:
-        """The doubtful ones, worst first."""
-        return _ranked(self._current(), DOUBTFUL, BRIDGE)
-
-    def suggestion(self) -> Stretch | None:
-        """The worst stretch or, where none is doubtful, the gap with the most doubt."""
-        return next(iter(self.stretches() or _ranked(self._current(), 0.0, 0)), None)
-
-    def _current(self) -> NDArray[np.float64]:
-        values = self._values.copy()
-        for span in map(ascending, self._track.stale):
-            values[span.start : span.stop] = NOT_OPEN
-        return values
+def open_doubts(track: Track) -> NDArray[np.float64]:
+    """`open_doubt` for each entry in turn. Boxes that await repair have none."""
+    doubts = track.entries.column("doubt")
+    closed = ~track.labelled | track.drawn | track.entries.column("checked") | np.isnan(doubts)
+    return np.where(closed, NOT_OPEN, doubts)
 
 
-def _ranked(doubts: NDArray[np.float64], least: float, bridge: int) -> list[Stretch]:
-    frames = np.flatnonzero(doubts >= least)
-    if not len(frames):
+def stretches(track: Track) -> list[Stretch]:
+    """The doubtful ones, worst first."""
+    return _ranked(track, DOUBTFUL, BRIDGE)
+
+
+def suggestion(track: Track) -> Stretch | None:
+    """The worst stretch or, where none is doubtful, the gap with the most doubt."""
+    return next(iter(stretches(track) or _ranked(track, 0.0, 0)), None)
+
+
+class Ranking:
+    """The stretches of all tracks. Only those of a track that has changed are worked out anew."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[Track, list[Stretch]]] = {}
+
+    def of(self, track: Track) -> list[Stretch]:
+        known = self._known.get(track.id)
+        if not known or known[0].entries is not track.entries or known[0].stale != track.stale:
+            self._known[track.id] = known = track, stretches(track)
+        return known[1]
+
+    def worst_first(self, document: Document) -> list[Stretch]:
+        found = [stretch for track in document.tracks.values() for stretch in self.of(track)]
+        return sorted(found, key=attrgetter("total"), reverse=True)
+
+
+def _ranked(track: Track, least: float, bridge: int) -> list[Stretch]:
+    doubts, frames = open_doubts(track), track.entries.frames
+    listed = np.flatnonzero(doubts >= least)
+    if not len(listed):
         return []
-    closed = np.cumsum(doubts == NOT_OPEN)[frames]
-    breaks = np.flatnonzero((np.diff(frames) > bridge + 1) | (np.diff(closed) > 0))
-    firsts, lasts = frames[np.r_[0, breaks + 1]], frames[np.r_[breaks, -1]]
+    # This count stays the same along frames that all have an open doubt.
+    closed = (np.cumsum(doubts == NOT_OPEN) + frames - np.arange(len(frames)))[listed]
+    breaks = np.flatnonzero((np.diff(listed) > bridge + 1) | (np.diff(closed) > 0))
+    firsts, lasts = listed[np.r_[0, breaks + 1]], listed[np.r_[breaks, -1]]
     sums = np.r_[0, np.cumsum(doubts.clip(0))]
     totals = sums[lasts + 1] - sums[firsts]
     middles = (np.searchsorted(sums, sums[firsts] + totals / 2) - 1).clip(firsts, lasts)
-    peaks = np.maximum.reduceat(doubts[frames], np.r_[0, breaks + 1])
-    columns = (column.tolist() for column in (firsts, lasts, middles, totals, peaks))
-    found = [Stretch(range(a, b + 1), *rest) for a, b, *rest in zip(*columns, strict=True)]
+    peaks = np.maximum.reduceat(doubts[listed], np.r_[0, breaks + 1])
+    columns = (c.tolist() for c in (frames[firsts], frames[lasts], frames[middles], totals, peaks))
+    found = [
+        Stretch(range(first, last + 1), frame, total, peak, track.id)
+        for first, last, frame, total, peak in zip(*columns, strict=True)
+    ]
     return sorted(found, key=lambda stretch: -stretch.total)

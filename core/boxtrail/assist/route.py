@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from boxtrail.assist.doubt import logit
 from boxtrail.assist.plan import Leg
-from boxtrail.document.track import Entry
+from boxtrail.document.entry import Entry
 from boxtrail.geometry import Box
 
 BLIND = -3.0

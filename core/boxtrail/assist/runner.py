@@ -1,33 +1,23 @@
-"""Carrying out a plan on a video."""
+"""Carrying out a plan's legs on a video."""
 
 from collections.abc import Generator, Iterator
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from boxtrail.assist.filler import Filler
 from boxtrail.assist.follow import Results, Step, follow, judged
 from boxtrail.assist.plan import Leg, Plan
-from boxtrail.document.track import Entry
-from boxtrail.geometry import Size
+from boxtrail.document.entry import Entry
+from boxtrail.geometry import Box, Size
 from boxtrail.tracking.interface import Example, Result, Tracker
-from boxtrail.tracking.registry import Choice
 from boxtrail.video import Picture, Video
 from boxtrail.video.cache import FrameCache
 from boxtrail.video.prefetch import prefetched
+from boxtrail.video.shared import SharedFrames
 
 KEYFRAME_CACHE_BYTES = 128 * 2**20
-
-
-@dataclass(frozen=True)
-class Request:
-    id: int
-    plan: Plan
-    choice: Choice = field(default_factory=Choice)
-
-    @property
-    def frames(self) -> int:
-        return sum(len(leg.frames) for leg in self.plan.legs)
 
 
 class Runner:
@@ -37,31 +27,36 @@ class Runner:
         self.video = video
         self.inspecting = False
         """Results carry insights while this is set. Any thread may set it."""
+        self.watched: int | None = None
+        """The one track that this holds for, or else all."""
         self._keyframes: FrameCache[Picture] = FrameCache(KEYFRAME_CACHE_BYTES)
 
-    def run(self, request: Request, tracker: Tracker) -> Generator[Step]:
-        """Steps until the plan is done or the run pauses. Close it to stop."""
-        plan = request.plan
-        self.teach(tracker, plan)
-        for leg in plan.legs:
-            filler = self._filler(tracker, request.id)
-            steps = filler.fill(leg) if leg.far else self._follow(request, tracker, leg)
-            with closing(steps):
-                for step in steps:
-                    yield step
-                    if step.pause and not (plan.filling or leg.patient):
-                        return
+    @contextmanager
+    def sharing(self) -> Iterator[SharedFrames]:
+        """Within this, the legs of several plans may be under way at once."""
+        own = self.video
+        self.video = shared = SharedFrames(own)
+        try:
+            yield shared
+        finally:
+            self.video = own
+
+    def steps(self, taught: Tracker, plan: Plan, leg: Leg, run: int) -> Generator[Step]:
+        """To the leg's end, or to a pause. Close it to stop."""
+        if leg.far:
+            return self._filler(taught, plan, run).fill(leg)
+        return self._follow(taught, plan, leg, run)
 
     def teach(self, tracker: Tracker, plan: Plan) -> None:
         # The nearest keyframe is read last, which leaves the decoder where the first leg starts.
         nearest, *others = plan.keyframes
-        examples = [Example(self._picture(frame), box) for frame, box in (*others, nearest)]
+        examples = [self._example(plan, frame, box) for frame, box in (*others, nearest)]
         tracker.learn([examples[-1], *examples[:-1]])
 
     def walk(self, taught: Tracker, plan: Plan, leg: Leg, far_half: bool = False) -> Results:
         """The tracker's results on a leg or, for a gap that is filled, on one half of it."""
         if leg.far:
-            yield from self._filler(taught).half(leg, far_half)
+            yield from self._filler(taught, plan).half(leg, far_half)
             return
         with closing(prefetched(self.video, chain([leg.origin], leg.frames))) as frames:
             _, picture = next(frames)
@@ -69,29 +64,33 @@ class Runner:
             if leg.origin != plan.keyframes[0][0]:
                 tracker.move_to(Example(picture, leg.box))
             for frame, picture in frames:
-                tracker.inspecting = self.inspecting
+                tracker.inspecting = self._inspects(plan)
                 yield frame, picture, tracker.update(picture)
 
-    def _follow(self, request: Request, taught: Tracker, leg: Leg) -> Generator[Step]:
+    def _follow(self, taught: Tracker, plan: Plan, leg: Leg, run: int) -> Generator[Step]:
         latest: Result | None = None
 
         def seen(size: Size) -> Iterator[tuple[int, Picture, Entry]]:
             nonlocal latest
             for frame, picture, latest in results:
-                yield frame, picture, judged(latest, taught.name, request.id, leg, size)
+                yield frame, picture, judged(latest, taught.name, run, leg, size)
 
-        with closing(self.walk(taught, request.plan, leg)) as results:
+        with closing(self.walk(taught, plan, leg)) as results:
             entries = seen(self.video.size)
             own = (Step(f, picture, {f: replace(e, absent=False)}) for f, picture, e in entries)
-            for step in own if request.plan.keep_lost else follow(leg, entries):
+            for step in own if plan.keep_lost else follow(leg, entries):
                 yield replace(step, result=latest)
 
-    def _filler(self, taught: Tracker, run: int = 0) -> Filler:
-        return Filler(taught, self.video, self._picture, lambda: self.inspecting, run)
+    def _filler(self, taught: Tracker, plan: Plan, run: int = 0) -> Filler:
+        example, inspects = partial(self._example, plan), partial(self._inspects, plan)
+        return Filler(taught, self.video, example, inspects, run)
 
-    def _picture(self, frame: int) -> Picture:
+    def _inspects(self, plan: Plan) -> bool:
+        return self.inspecting and self.watched in (None, plan.track)
+
+    def _example(self, plan: Plan, frame: int, box: Box) -> Example:
         picture = self._keyframes.get(frame)
         if picture is None:
             picture = self.video[frame]
             self._keyframes.put(frame, picture, picture.nbytes)
-        return picture
+        return Example(picture, box, plan.others.get(frame, ()))

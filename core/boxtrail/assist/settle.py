@@ -12,8 +12,8 @@ from boxtrail.assist.plan import Leg
 from boxtrail.assist.route import best_route
 from boxtrail.assist.signs import filled_signs
 from boxtrail.assist.smoothing import smoothed, straightened
+from boxtrail.document.entry import Entry, Source
 from boxtrail.document.spans import spans_of
-from boxtrail.document.track import Entry, Source
 from boxtrail.geometry import Box, Size, iou
 
 Sightings = Mapping[int, Entry]

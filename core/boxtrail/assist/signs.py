@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from boxtrail.assist.doubt import Signs, logit
 from boxtrail.assist.line import gap_signs
 from boxtrail.assist.plan import Leg
-from boxtrail.document.track import Entry, Source
+from boxtrail.document.entry import Entry, Source
 from boxtrail.geometry import Box, iou
 
 USUAL = 0.1

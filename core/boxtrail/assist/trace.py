@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from boxtrail.document.track import Entry
+from boxtrail.document.entry import Entry
 from boxtrail.tracking.interface import Insight, Result
 
 KEPT_INSIGHTS = 1000

@@ -6,13 +6,14 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from boxtrail.assist.review import Doubts, Stretch
+from boxtrail.assist.review import Ranking, Stretch
 from boxtrail.batch.ledger import UNFINISHED, Ledger
 from boxtrail.batch.sparse import Method, Sparse, report_rows
 from boxtrail.document.locate import SUFFIX, read_copy, save_copy
 from boxtrail.errors import BoxtrailError
 from boxtrail.files import refuse_inputs
-from boxtrail.formats import Format, export_track
+from boxtrail.formats import FORMATS
+from boxtrail.formats.exporting import Export
 from boxtrail.video import open_video
 
 
@@ -34,7 +35,7 @@ class Job:
     video: Path
     keys: Path
     method: Method
-    form: Format
+    format: str
     ledger: Ledger
     force: bool = False
     reporting: bool = False
@@ -45,7 +46,7 @@ class Job:
 
     @property
     def output(self) -> Path:
-        return self.ledger.out / f"{self.name}{self.form.suffix}"
+        return self.ledger.out / f"{self.name}{FORMATS[self.format].suffix}"
 
     def run(self) -> Outcome:
         try:
@@ -70,22 +71,31 @@ class Job:
         frames, notes = 0, list(filter(None, [sparse.video.damage]))
         if noted != recipe:
             frames, pauses = sparse.fill(self.method)
-            notes += [f"{pause.reason} at frame {pause.frame}." for pause in pauses]
+            notes += [f"{pause.reason} at frame {pause.frame}." for _, pause in pauses]
             ledger.make_folders(self.project)
             with ledger.writing(self.project, recipe):
                 save_copy(sparse.project, self.project, sparse.video.path)
-        with closing(read_copy(self.project)) as project, ledger.writing(self.output):
-            track = project.track
-            export_track(track, self.output, self.form, sparse.video, sparse.originals)
-        if track.stale:
+        with closing(read_copy(self.project)) as project:
+            document, imported = project.document, sparse.imported
+        export = Export(
+            self.output, FORMATS[self.format], noting=False, originals=imported.originals
+        )
+        if export.is_folder(document):
+            raise BoxtrailError(
+                f"It has several objects, and {export.form.title} holds one. Add --format cvat."
+            )
+        with ledger.writing(self.output):
+            export.write(document, imported.scene)
+        if any(track.stale for track in document.tracks.values()):
             notes.append("Boxes that await repair were left out. Open the project to repair them.")
-        stretches = Doubts(track, len(sparse.video)).stretches()
-        rows = report_rows(Path(self.name).name, track) if self.reporting else []
+        stretches = Ranking().worst_first(document)
+        rows = report_rows(Path(self.name).name, document) if self.reporting else []
         return Outcome(None, noted == recipe, frames, notes, stretches, rows)
 
     def _recipe(self, sparse: Sparse) -> str:
         """All that the user gave which decides the boxes."""
-        choice, keyframes = self.method.choice, [*sparse.project.track.labels().items()]
+        choice, tracks = self.method.choice, sparse.project.document.tracks.values()
+        keyframes = [pair for track in tracks for pair in track.labels().items()]
         tracker = choice and [choice.title, choice.seed, choice.weights and choice.weights.name]
         parts = [sparse.video.fingerprint(), keyframes, tracker, self.method.extend]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

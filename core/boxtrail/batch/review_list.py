@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from boxtrail.assist.review import Doubts, Stretch
+from boxtrail.assist.review import Ranking, Stretch
 from boxtrail.document.locate import is_project, read_copy
 from boxtrail.errors import FormatError
 from boxtrail.files import write_table
@@ -25,7 +25,7 @@ def worst_first(by_project: Mapping[Path, Sequence[Stretch]]) -> list[tuple[Path
 
 def write_list(path: Path, by_project: Mapping[Path, Sequence[Stretch]]) -> None:
     rows = []
-    for project, (frames, frame, total, peak) in worst_first(by_project):
+    for project, (frames, frame, total, peak, _) in worst_first(by_project):
         link = f"./{project.relative_to(path.parent).as_posix()}"
         values = project.stem, frames[0], frames[-1], frame, peak, total, link
         rows.append(dict(zip(COLUMNS, values, strict=True)))
@@ -62,4 +62,4 @@ def listed_projects(path: Path) -> list[Path]:
 
 def stretches_in(project: Path) -> list[Stretch]:
     with closing(read_copy(project)) as copy:
-        return Doubts(copy.track, copy.store.link().frames).stretches()
+        return Ranking().worst_first(copy.document)

@@ -9,18 +9,16 @@ from pathlib import Path
 
 from boxtrail.clips.clip import Clip
 from boxtrail.document.locate import read_copy, video_of
-from boxtrail.errors import FormatError
-from boxtrail.formats import alov, unique
-from boxtrail.formats.regions import read_regions
-from boxtrail.formats.rows import equally_long, read_rows, read_text
-from boxtrail.geometry import Box
+from boxtrail.formats import alov, mot
+from boxtrail.formats.found import counted_frame
+from boxtrail.formats.regions import ABSENT_AT, flagged_absent, read_flags, read_regions
+from boxtrail.formats.rows import read_rows, read_text, unique
+from boxtrail.formats.scene import MAX_FRAMES
 from boxtrail.video.base import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
 Files = Mapping[str, Path]
 OTB_PARTS = {"david": 299, "diving": 0, "football1": 0, "freeman3": 0, "freeman4": 0}
 """OTB labels only a part of these sequences, which starts after this many images."""
-ABSENT_AT = {"full_occlusion.txt": 1, "out_of_view.txt": 1, "absent.txt": 1}  # LaSOT
-ABSENT_AT |= {"absence.label": 1, "cover.label": 0}  # GOT-10k
 
 
 def frames_in(folder: Path, files: Files) -> Path | None:
@@ -41,13 +39,7 @@ def row_a_frame(folder: Path, files: Files, labels: Path) -> Clip:
     from_one = "_rect" in labels.name.lower() or "img" in files or (video and video.is_file())
     first_pixel = int(bool(from_one or any(n in files for n in ABSENT_AT if n.endswith(".txt"))))
     regions = read_regions(labels, first_pixel)
-    hidden = set()
-    for name in sorted(ABSENT_AT.keys() & files.keys()):
-        if len(flags := _flags(files[name])) != len(regions):
-            raise FormatError(
-                f"{files[name]} has {len(flags)} flags for {len(regions)} rows of {labels.name}."
-            )
-        hidden |= {frame for frame, flag in enumerate(flags) if flag == ABSENT_AT[name]}
+    hidden = flagged_absent(labels, len(regions))
     shown = {f: region for f, region in enumerate(regions) if f not in hidden}
     truth = {frame: region.box for frame, region in shown.items() if region.box}
     outlines = {frame: region.outline for frame, region in shown.items() if region.outline}
@@ -63,7 +55,7 @@ def row_a_frame(folder: Path, files: Files, labels: Path) -> Clip:
 
 
 def alov_clip(labels: Path, video: Path | None) -> Clip:
-    truth = unique(alov.read(read_rows(labels, 9), alov.MAX_FRAMES))
+    truth = unique(alov.boxes_in(read_rows(labels, alov.CORNERS)))
     category = labels.parent.name
     attributes = {category: None} if labels.stem.startswith(f"{category}_") else {}
     return Clip(labels.stem, labels, video, truth, protocol="alov", attributes=attributes)
@@ -71,13 +63,10 @@ def alov_clip(labels: Path, video: Path | None) -> Clip:
 
 def mot_clips(folder: Path, files: Files, labels: Path) -> Iterator[Clip]:
     tracks = defaultdict(list)
-    for row in equally_long(read_rows(labels, (9, 10))):
-        frame, number, x, y, w, h, use, *_ = row.values
-        if not (frame.is_integer() and frame >= 1):
-            raise row.error(f"MOT counts frames 1, 2, 3, so there is no frame {frame:g}.")
-        hidden = len(row.values) == 9 and row.values[8] == 0
-        if use and not hidden and (box := Box(x - 1, y - 1, w, h)).is_sound:
-            tracks[number].append((row, int(frame) - 1, box))
+    for line in mot.lines_in(labels):
+        frame = counted_frame(line.number, 1, MAX_FRAMES, line.row.place)
+        if line.used and line.visibility and line.box.is_sound:
+            tracks[line.id].append((line.row, frame, line.box))
     for number, rows in sorted(tracks.items()):
         yield Clip(f"{folder.name}-{number:g}", labels, frames_in(folder, files), unique(rows))
 
@@ -85,17 +74,12 @@ def mot_clips(folder: Path, files: Files, labels: Path) -> Iterator[Clip]:
 def project_clips(path: Path, machine_boxes: bool) -> Iterator[Clip]:
     video = video_of(path)
     with closing(read_copy(path)) as project:
-        tracks, link = project.tracks, project.store.link()
+        tracks, link = project.document.tracks, project.store.link()
     for track in tracks.values():
-        drawn = {frame: track.entries[frame].box for frame in track.keyframes()}
+        drawn = {frame: track.entries[frame].box for frame in track.keyframes}
         name = Path(path.stem).stem + (f"-{track.id}" if len(tracks) > 1 else "")
         truth = track.labels() if machine_boxes else drawn
         yield Clip(name, path, video, truth, fingerprint=link.fingerprint)
-
-
-def _flags(path: Path) -> list[float]:
-    """A number for each frame, on one line or on many."""
-    return [value for row in read_rows(path, range(1, alov.MAX_FRAMES)) for value in row.values]
 
 
 def _attributes(files: Files) -> Iterator[tuple[str, frozenset[int] | None]]:
@@ -107,5 +91,5 @@ def _attributes(files: Files) -> Iterator[tuple[str, frozenset[int] | None]]:
             )
             yield from ((word.upper(), None) for word in words if word)
         elif name.endswith((".tag", ".label")) and name not in (*ABSENT_AT, "cut_by_image.label"):
-            flags = _flags(path) if path.stat().st_size else []
+            flags = read_flags(path) if path.stat().st_size else []
             yield path.stem, frozenset(frame for frame, flag in enumerate(flags) if flag)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from boxtrail.document.project import Project
 from boxtrail.document.store import Store, VideoLink
-from boxtrail.errors import ProjectError
+from boxtrail.errors import ProjectError, UnlinkedError
 from boxtrail.files import data_folder, replacing
 
 SUFFIX = ".boxtrail"
+POINTER = "project.txt"
 
 
 def is_project(path: Path) -> bool:
@@ -31,13 +32,9 @@ def save_copy(project: Project, path: Path, video: Path) -> None:
                 "Put it beside that project, or delete it."
             )
         Store.open(path).close()  # Refuses a project in use, and folds in a crashed one's log.
-    try:
-        link = Path(os.path.relpath(video, path.absolute().parent))
-    except ValueError:  # On another Windows drive.
-        link = video
     with replacing(path) as draft:
         draft.touch()
-        project.store.copy_to(draft, link.as_posix())
+        project.store.copy_to(draft, _link(path, video))
 
 
 def video_of(path: Path) -> Path:
@@ -47,14 +44,32 @@ def video_of(path: Path) -> Path:
     for video in (linked, path.with_suffix("")):
         if video.exists():
             return video
-    raise ProjectError(f"The video of {path.name} is missing. Put it back at {linked}.")
+    raise UnlinkedError(f"The video of {path.name} is missing. Put it back at {linked}.", path)
+
+
+def relink(path: Path, video: Path, fingerprint: str) -> None:
+    """Tell a project where its video is now. Opening that video then opens this project."""
+    with closing(Store.open(path)) as store:
+        if store.link().fingerprint != fingerprint:
+            raise UnlinkedError(
+                f"{video.name} is not the video that {path.name} was made for.", path
+            )
+        store.relink(_link(path, video))
+    pointer = _aside(video).with_name(POINTER)
+    pointer.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(pointer) as draft:
+        draft.write_bytes(os.fsencode(path.absolute()))
+
+
+def project_beside(video: Path) -> Path:
+    return video.with_name(video.name + SUFFIX)
 
 
 def project_path(video: Path, fingerprint: str, frames: int) -> Path:
     """The video's project file, made if it has none: beside it, or else in the data folder."""
-    beside = video.with_name(video.name + SUFFIX)
-    key = hashlib.sha256(os.fsencode(video.resolve())).hexdigest()[:16]
-    aside = data_folder() / "projects" / key / beside.name
+    beside, aside = project_beside(video), _aside(video)
+    if not (beside.exists() or aside.exists()) and (linked := _relinked(video)):
+        return linked
     writable = all(os.access(p, os.W_OK) for p in (video.parent, beside) if p.exists())
     if aside.exists() and not (writable and beside.exists() and _is_newer(beside, aside)):
         return aside
@@ -76,9 +91,10 @@ def open_project(path: Path, fingerprint: str) -> Project:
     store = Store.open(path)
     try:
         if store.link().fingerprint != fingerprint:
-            raise ProjectError(
+            raise UnlinkedError(
                 f"{path} was made for a different video of this name, so its boxes would not fit. "
-                "Put that video back, or move the project away to start anew."
+                "Put that video back, or move the project away to start anew.",
+                path,
             )
         store.upgrade()
         return Project(store, path)
@@ -93,6 +109,25 @@ def read_copy(path: Path) -> Project:
         copy = store.copy_in_memory()
     copy.upgrade()
     return Project(copy)
+
+
+def _link(project: Path, video: Path) -> str:
+    try:
+        return Path(os.path.relpath(video, project.absolute().parent)).as_posix()
+    except ValueError:  # On another Windows drive.
+        return video.as_posix()
+
+
+def _aside(video: Path) -> Path:
+    key = hashlib.sha256(os.fsencode(video.resolve())).hexdigest()[:16]
+    return data_folder() / "projects" / key / project_beside(video).name
+
+
+def _relinked(video: Path) -> Path | None:
+    """The project that was last told that its video is here."""
+    pointer = _aside(video).with_name(POINTER)
+    linked = Path(os.fsdecode(pointer.read_bytes())) if pointer.exists() else None
+    return linked if linked and linked.exists() else None
 
 
 def _log_of(path: Path) -> Path:

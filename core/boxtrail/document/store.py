@@ -1,45 +1,24 @@
-"""The project file: SQLite, with one transaction an edit. docs/project-file.md has the layout."""
+"""The project file: SQLite, with one transaction an edit."""
 
 import json
 import sqlite3
 import struct
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from boxtrail.document.track import Change, Course, Entry, Run, Source, Track
+from boxtrail.document import tables
+from boxtrail.document.document import Document
+from boxtrail.document.entries import Entries
+from boxtrail.document.migrations import MIGRATIONS
+from boxtrail.document.records import Records
+from boxtrail.document.run import Run
+from boxtrail.document.tables import APPLICATION_ID, SCHEMA, VERSION
+from boxtrail.document.track import Track
 from boxtrail.errors import ProjectError
-from boxtrail.geometry import Box
 
-APPLICATION_ID = 0x426F7854  # "BoxT"
-VERSION = 3
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-CREATE TABLE video (path TEXT NOT NULL, fingerprint TEXT NOT NULL, frames INTEGER NOT NULL);
-CREATE TABLE tracks (id INTEGER PRIMARY KEY, label TEXT NOT NULL, stale TEXT NOT NULL);
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY, tracker TEXT NOT NULL, settings TEXT NOT NULL, seed INTEGER NOT NULL,
-    weights TEXT NOT NULL, keyframes TEXT NOT NULL, legs TEXT NOT NULL
-);
-CREATE TABLE entries (
-    track INTEGER NOT NULL, frame INTEGER NOT NULL,
-    x REAL NOT NULL, y REAL NOT NULL, w REAL NOT NULL, h REAL NOT NULL,
-    source TEXT NOT NULL, absent INTEGER NOT NULL,
-    run INTEGER, confidence REAL, branch_scores BLOB NOT NULL, updated BLOB NOT NULL,
-    measures TEXT, doubt REAL, checked INTEGER NOT NULL DEFAULT 0,
-    PRIMARY KEY (track, frame)
-) WITHOUT ROWID;
-INSERT INTO tracks VALUES (1, 'object', '[]');
-"""
-MIGRATIONS = {
-    1: "ALTER TABLE entries ADD COLUMN measures TEXT",
-    2: """ALTER TABLE entries ADD COLUMN doubt REAL;
-        ALTER TABLE entries ADD COLUMN checked INTEGER NOT NULL DEFAULT 0;
-        UPDATE entries SET doubt = 1 - confidence""",
-}
-"""What takes each format to the next."""
 TROUBLES = {
     sqlite3.SQLITE_BUSY: "is open in another Boxtrail window. Close it there first.",
     sqlite3.SQLITE_FULL: "cannot grow, as the disk is full. Free some space and try again.",
@@ -54,44 +33,6 @@ class VideoLink(NamedTuple):
     path: str  # relative to the project file's folder where it can be
     fingerprint: str
     frames: int
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, default=lambda span: [span.start, span.stop, span.step])
-
-
-def _row(entry: Entry) -> tuple[object, ...]:
-    scores = struct.pack(f"<{len(entry.branch_scores)}d", *entry.branch_scores)
-    machine = entry.run, entry.confidence, scores, bytes(entry.updated)
-    measures = json.dumps(entry.measures) if entry.measures else None
-    return (
-        *entry.box,
-        entry.source.value,
-        entry.absent,
-        *machine,
-        measures,
-        entry.doubt,
-        entry.checked,
-    )
-
-
-def _entry(row: list[Any]) -> Entry:
-    *box, source, absent, run, confidence, packed, updated, text, doubt, checked = row
-    scores = struct.unpack(f"<{len(packed) // 8}d", packed)
-    machine = run, confidence, scores, tuple(map(bool, updated)), json.loads(text) if text else {}
-    return Entry(Box(*box), Source(source), bool(absent), *machine, doubt, bool(checked))
-
-
-def _course(
-    origin: int, box: list[float], span: list[int], far: list[float] | None = None
-) -> Course:
-    return Course(origin, Box(*box), range(*span), Box(*far) if far else None)
-
-
-def _run(row: tuple[Any, ...]) -> Run:
-    keyframes = tuple((frame, Box(*box)) for frame, box in json.loads(row[5]))
-    legs = tuple(_course(*leg) for leg in json.loads(row[6]))
-    return Run(row[0], row[1], row[2], row[3], row[4], keyframes, legs)
 
 
 class Store:
@@ -128,51 +69,73 @@ class Store:
         return cls(database, str(path))
 
     def upgrade(self) -> None:
-        """Bring the file to this format. Each step is done whole or not at all."""
-        with _explained(self._name):
-            [(version,)] = self._database.execute("PRAGMA user_version")
+        """Bring the file to this format, whole or not at all."""
+        with self._transaction(flush=True) as database:
+            [(version,)] = database.execute("PRAGMA user_version")
+            database.execute("BEGIN")
             for old in range(version, VERSION):
-                script = f"BEGIN; {MIGRATIONS[old]}; PRAGMA user_version = {old + 1}; COMMIT"
-                self._database.executescript(script)
+                MIGRATIONS[old](database)
+                database.execute(f"PRAGMA user_version = {old + 1}")
 
     def link(self) -> VideoLink:
         with _explained(self._name):
             return VideoLink(*self._database.execute("SELECT * FROM video").fetchone())
 
-    def tracks(self) -> dict[int, Track]:
-        tracks = {}
+    def relink(self, video_path: str) -> None:
+        with self._transaction(flush=True) as database:
+            database.execute("UPDATE video SET path = ?", (video_path,))
+
+    def document(self) -> Document:
+        pages: dict[int, dict[int, Records]] = defaultdict(dict)
         with _explained(self._name):
-            for number, label, stale in self._database.execute("SELECT * FROM tracks").fetchall():
-                rows = self._database.execute("SELECT * FROM entries WHERE track = ?", (number,))
-                entries = {frame: _entry(row) for _, frame, *row in rows}
-                spans = tuple(range(*span) for span in json.loads(stale))
-                tracks[number] = Track(number, label, entries, spans)
-        return tracks
+            for track, number, *page in self._database.execute("SELECT * FROM pages"):
+                pages[track][number] = tables.page_from(*page)
+            rows = self._database.execute("SELECT * FROM tracks")
+            tracks = [tables.track_from(row, Entries(pages[row[0]])) for row in rows]
+            parts = self._database.execute("SELECT * FROM parts")
+            return tables.document_from({name: json.loads(text) for name, text in parts}, tracks)
 
     def runs(self) -> dict[int, Run]:
         with _explained(self._name):
-            return {row[0]: _run(row) for row in self._database.execute("SELECT * FROM runs")}
+            rows = self._database.execute("SELECT * FROM runs")
+            return {row[0]: tables.run_from(row) for row in rows}
 
-    def add_run(self, run: Run) -> None:
-        row = run.id, run.tracker, run.settings, run.seed, run.weights
+    def add_runs(self, runs: list[Run]) -> None:
         with self._transaction(flush=False) as database:
-            plan = _json(run.keyframes), _json(run.legs)
-            database.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, *plan))
+            insert = "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            database.executemany(insert, map(tables.run_row, runs))
 
-    def write(self, change: Change, flush: bool) -> None:
-        """Any commit outlives a killed process; a flushed one outlives a power cut too."""
-        track, entries = change.track, change.entries.items()
+    def write(self, old: Document, new: Document, flush: bool) -> None:
+        """All that the two do not share.
+
+        Any commit outlives a killed process; a flushed one outlives a power cut too.
+        """
         with self._transaction(flush) as database:
-            database.executemany(
-                "DELETE FROM entries WHERE track = ? AND frame = ?",
-                ((track, frame) for frame, entry in entries if not entry),
-            )
-            database.executemany(
-                "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                ((track, frame, *_row(entry)) for frame, entry in entries if entry),
-            )
-            stale = _json(change.stale)
-            database.execute("UPDATE tracks SET stale = ? WHERE id = ?", (stale, track))
+            for name in tables.PARTS:
+                if (part := getattr(new, name)) is not getattr(old, name):
+                    row = name, tables.to_json(part)
+                    database.execute("REPLACE INTO parts VALUES (?, ?)", row)
+            for number in old.tracks.keys() | new.tracks.keys():
+                before, after = old.tracks.get(number), new.tracks.get(number)
+                if before is not after:
+                    self._write_track(before or Track(number), after or Track(number))
+
+    def _write_track(self, old: Track, new: Track) -> None:
+        database, before, after = self._database, old.entries.pages, new.entries.pages
+        gone = ((new.id, number) for number in before.keys() - after.keys())
+        database.executemany("DELETE FROM pages WHERE track = ? AND page = ?", gone)
+        database.executemany(
+            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?)",
+            (
+                tables.page_row(new.id, n, page)
+                for n, page in after.items()
+                if page is not before.get(n)
+            ),
+        )
+        if after:
+            database.execute("REPLACE INTO tracks VALUES (?, ?, ?, ?)", tables.track_row(new))
+        else:
+            database.execute("DELETE FROM tracks WHERE id = ?", (new.id,))
 
     def copy_to(self, path: Path, video_path: str) -> None:
         with _explained(f"The project in {path.parent}"), closing(sqlite3.connect(path)) as copy:
@@ -200,6 +163,13 @@ class Store:
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, ValueError, TypeError, KeyError, struct.error) as error:
+    except (
+        sqlite3.Error,
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        struct.error,
+    ) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         raise ProjectError(f"{name} {TROUBLES.get(code, DAMAGED)}") from error

@@ -1,90 +1,23 @@
-"""One object's boxes."""
+"""One object: its boxes, and what is said about it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import NamedTuple
+from functools import cached_property
+from operator import itemgetter
 
+import numpy as np
+
+from boxtrail.document.entries import Entries
+from boxtrail.document.records import DRAWN, Flags, Frames
+from boxtrail.document.spans import covered
 from boxtrail.geometry import Box
 
-
-class Source(StrEnum):
-    DRAWN = "drawn"
-    TRACKED = "tracked"
-    INTERPOLATED = "interpolated"
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """What a track holds on one frame."""
-
-    box: Box
-    source: Source = Source.DRAWN
-    absent: bool = False
-    """The box is not a label: the user marked the object outside, or the tracker lost it."""
-    run: int | None = None
-    confidence: float | None = None
-    branch_scores: tuple[float, ...] = ()
-    updated: tuple[bool, ...] = ()
-    measures: Mapping[str, float] = field(default_factory=dict, hash=False)
-    doubt: float | None = None
-    """For a machine box: the chance that it overlaps the object by less than half."""
-    checked: bool = False
-    """The user has looked at this machine box and accepted it."""
-
-    @property
-    def is_mark(self) -> bool:
-        """The user's own word, which no run changes: a keyframe or an outside mark."""
-        return self.source is Source.DRAWN
-
-    @property
-    def is_anchor(self) -> bool:
-        """A mark or a checked box. Runs start and end at these, and change neither."""
-        return self.checked or self.is_mark
-
-    @property
-    def is_lost(self) -> bool:
-        return self.absent and not self.is_mark
-
-
-class Course(NamedTuple):
-    """The frames that a run covered in one go."""
-
-    origin: int
-    box: Box  # on the origin
-    frames: range
-    far: Box | None = None  # for a gap that was filled: on the frame after the last
-
-
-@dataclass(frozen=True)
-class Run:
-    """What is needed to do a run again."""
-
-    id: int
-    tracker: str
-    settings: str  # JSON
-    seed: int
-    weights: str  # as `Tracker.weights`
-    keyframes: tuple[tuple[int, Box], ...]  # those it learned from
-    legs: tuple[Course, ...]
-
-    def leg_with(self, frame: int) -> Course | None:
-        return next((leg for leg in self.legs if frame in leg.frames), None)
-
-
-@dataclass(frozen=True)
-class Change:
-    """An edit of one track. An entry of None removes; `stale` replaces the track's."""
-
-    track: int
-    entries: Mapping[int, Entry | None]
-    stale: tuple[range, ...]
-
-
-def _changed(frames: list[int], change: Change, listed: Callable[[Entry], bool]) -> list[int]:
-    kept = [frame for frame in frames if frame not in change.entries]
-    return sorted(kept + [frame for frame, e in change.entries.items() if e and listed(e)])
+DEFAULT_LABEL = "object"
+COLOURS = ("#56b4e9", "#e69f00", "#1fbf8f", "#f0e442", "#cc79a7", "#e8702a", "#3d8fe0", "#dddddd")
+"""Okabe and Ito's colours for colour-blind readers, the dark ones lightened to show on video."""
+Steps = tuple[tuple[int, str], ...]
+"""Frames in order, each with the value that holds from there on."""
 
 
 def _next(frames: list[int], frame: int, step: int) -> int | None:
@@ -96,33 +29,64 @@ def _leading(frame: int, stop: int | None, step: int, length: int) -> range:
     return range(frame + step, (length if step > 0 else -1) if stop is None else stop, step)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Track:
+    """It never changes: an edit gives a new one."""
+
     id: int
-    label: str
-    entries: dict[int, Entry] = field(default_factory=dict)
+    label: str = DEFAULT_LABEL
+    entries: Entries = field(default_factory=Entries)
     stale: tuple[range, ...] = ()
     """Frames that await repair, newest first, each span leading away from its correction."""
-    marks: list[int] = field(init=False)
-    anchors: list[int] = field(init=False)
+    occluded: tuple[range, ...] = ()
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """Values for the whole track."""
+    changes: Mapping[str, Steps] = field(default_factory=dict)
+    """Values that go by frame."""
+    own_colour: str = ""
+    locked: bool = False
+    hidden: bool = False
+    carried: Mapping[str, str] = field(default_factory=dict)
+    """What CVAT said of the track that only goes back to CVAT."""
 
-    def __post_init__(self) -> None:
-        self.anchors = sorted(frame for frame, entry in self.entries.items() if entry.is_anchor)
-        self.marks = [frame for frame in self.anchors if self.entries[frame].is_mark]
+    @property
+    def name(self) -> str:
+        return f"{self.label} {self.id}"
 
-    def apply(self, change: Change) -> Change:
-        """Returns the change that takes it back."""
-        inverse = Change(self.id, {f: self.entries.get(f) for f in change.entries}, self.stale)
-        for frame, entry in change.entries.items():
-            if entry:
-                self.entries[frame] = entry
-            else:
-                self.entries.pop(frame, None)
-        if any(e and e.is_anchor for e in (*change.entries.values(), *inverse.entries.values())):
-            self.marks = _changed(self.marks, change, lambda entry: entry.is_mark)
-            self.anchors = _changed(self.anchors, change, lambda entry: entry.is_anchor)
-        self.stale = change.stale
-        return inverse
+    @property
+    def colour(self) -> str:
+        return self.own_colour or COLOURS[(self.id - 1) % len(COLOURS)]
+
+    @cached_property
+    def drawn(self) -> Flags:
+        """For each entry in turn, as are `absent` and `labelled`."""
+        return np.equal(self.entries.column("source"), DRAWN)  # type: ignore[no-any-return]
+
+    @cached_property
+    def absent(self) -> Flags:
+        return self.entries.column("absent")
+
+    @cached_property
+    def labelled(self) -> Flags:
+        """An export holds its box."""
+        return ~(self.absent | covered(self.entries.frames, self.stale))
+
+    @cached_property
+    def marks(self) -> list[int]:
+        return self._frames(self.drawn)
+
+    @cached_property
+    def keyframes(self) -> list[int]:
+        return self._frames(self.drawn & ~self.absent)
+
+    @cached_property
+    def anchors(self) -> list[int]:
+        return self._frames(self.drawn | self.entries.column("checked"))
+
+    @cached_property
+    def given(self) -> list[int]:
+        """The anchors that have a box."""
+        return self._frames((self.drawn | self.entries.column("checked")) & ~self.absent)
 
     def next_mark(self, frame: int, step: int) -> int | None:
         """The nearest mark after the frame or, with a step of -1, before it."""
@@ -140,16 +104,33 @@ class Track:
         return _leading(frame, self.next_anchor(frame, step), step, length)
 
     def is_outside(self, frame: int) -> bool:
-        mark = self.next_mark(frame + 1, -1)
-        return mark is not None and self.entries[mark].absent
+        return self.next_mark(frame + 1, -1) != _next(self.keyframes, frame + 1, -1)
+
+    def outside(self, frames: Frames) -> Flags:
+        """`is_outside` for many frames."""
+        marks = self.entries.frames[self.drawn]
+        gone: Flags = np.r_[False, self.absent[self.drawn]]
+        return gone[marks.searchsorted(frames, "right")]
 
     def is_stale(self, frame: int) -> bool:
         return any(frame in span for span in self.stale)
 
-    def keyframes(self) -> list[int]:
-        return [frame for frame in self.marks if not self.entries[frame].absent]
+    def is_occluded(self, frame: int) -> bool:
+        return any(frame in span for span in self.occluded)
+
+    def values(self, frame: int) -> dict[str, str]:
+        """The attributes that have been given a value, as they are on this frame."""
+        changed = {
+            name: steps[at - 1][1]
+            for name, steps in self.changes.items()
+            if (at := bisect_right(steps, frame, key=itemgetter(0)))
+        }
+        return {**self.attributes, **changed}
 
     def labels(self) -> dict[int, Box]:
         """The boxes that an export holds."""
-        entries = sorted(self.entries.items())
-        return {f: e.box for f, e in entries if not e.absent and not self.is_stale(f)}
+        boxes = self.entries.column("box")[self.labelled].tolist()
+        return dict(zip(self._frames(self.labelled), map(Box._make, boxes), strict=True))
+
+    def _frames(self, chosen: Flags) -> list[int]:
+        return list(self.entries.frames[chosen].tolist())

@@ -8,9 +8,10 @@ from pathlib import Path
 from boxtrail.clips import Clip
 from boxtrail.errors import BoxtrailError, FormatError
 from boxtrail.files import replacing
-from boxtrail.formats import alov, unique
+from boxtrail.formats import alov
 from boxtrail.formats.regions import COLUMNS, FAILED, STARTED, Region, region, region_text
-from boxtrail.formats.rows import Row, equally_long, read_rows
+from boxtrail.formats.rows import Row, equally_long, read_rows, unique
+from boxtrail.formats.scene import MAX_FRAMES
 
 REPETITION = re.compile(r"_\d{3}$")
 
@@ -66,12 +67,12 @@ def read_results(file: Path, clip: Clip, restarts: bool) -> list[Region]:
 
 def _numbered(rows: list[Row], clip: Clip) -> list[Region]:
     """ALOV's rows, of four corners or of x, y, w, h after the frame's number."""
-    cornered = []
+    boxed = []
     for row in equally_long(rows):
         frame, *numbers = row.values
         if found := region(row._replace(values=numbers), clip.first_pixel - 1).box:
-            cornered.append(row._replace(values=[frame, *found[:2], found.right, found.bottom]))
-    boxes = unique(alov.read(cornered, clip.rows or alov.MAX_FRAMES))
+            boxed.append(row._replace(values=[frame, *found]))
+    boxes = unique(alov.boxes_in(boxed, clip.rows or MAX_FRAMES))
     return [Region(boxes.get(frame)) for frame in range(clip.length)]
 
 

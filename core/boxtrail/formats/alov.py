@@ -1,34 +1,58 @@
 """ALOV: a frame number and four corners a row, with frames and pixels counted from 1."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from boxtrail.formats.rows import Row, number_text
+from boxtrail.formats.format import Files, Format, Holes, Kind
+from boxtrail.formats.found import Found, counted_frame
+from boxtrail.formats.rows import Row, equally_long, number_text, read_rows
+from boxtrail.formats.scene import MAX_FRAMES
+from boxtrail.formats.sheet import Item, Sheet
 from boxtrail.geometry import Box
 
-MAX_FRAMES = 10_000_000
-"""Stands in for the length of a video that is not at hand."""
+CORNERS, RESULT = 9, 5
+"""The length of a row of true corners, and of a tracker's `frame x y w h`."""
 
 
-def read(rows: Sequence[Row], length: int) -> Iterator[tuple[Row, int, Box]]:
+def boxes_in(rows: Iterable[Row], length: int = MAX_FRAMES) -> Iterator[tuple[Row, int, Box]]:
     for row in rows:
-        frame, xs, ys = row.values[0], row.values[1::2], row.values[2::2]
-        if not frame.is_integer() or frame < 1:
-            raise row.error(f"ALOV counts frames 1, 2, 3, so there is no frame {frame:g}.")
-        if frame > length:
-            raise row.error(
-                f"Frame {frame:g} is past the video's {length} frames. Is it another's?"
-            )
-        if not all(map(math.isfinite, row.values)):
+        number, *values = row.values
+        frame, xs, ys = counted_frame(number, 1, length, row.place), values[::2], values[1::2]
+        if not all(map(math.isfinite, values)):
             raise row.error("A corner is not a number. Leave out the row of an absent object.")
-        yield (
-            row,
-            int(frame) - 1,
-            Box.from_corners(min(xs) - 1, min(ys) - 1, max(xs) - 1, max(ys) - 1),
-        )
+        if len(row.values) == RESULT:
+            yield row, frame, Box(xs[0] - 1, ys[0] - 1, xs[1], ys[1])
+        else:
+            yield row, frame, Box.from_corners(min(xs) - 1, min(ys) - 1, max(xs) - 1, max(ys) - 1)
 
 
-def write(boxes: Mapping[int, Box], length: int) -> Iterator[tuple[int, str]]:
-    for frame, box in sorted(boxes.items()):
-        corners = box.right, box.y, box.x, box.y, box.x, box.bottom, box.right, box.bottom
-        yield frame, " ".join([str(frame + 1), *(number_text(value + 1) for value in corners)])
+def read(path: Path, found: Found) -> None:
+    rows = read_rows(path, CORNERS if path.suffix.lower() == ".ann" else (CORNERS, RESULT))
+    for row, frame, box in boxes_in(equally_long(rows), found.limit):
+        found.add(found.thing(), frame, box, row.place)
+        if len(row.values) == CORNERS:
+            found.lines[frame] = row.text(" ")
+
+
+def _line(item: Item) -> str:
+    box = item.box
+    corners = box.right, box.y, box.x, box.y, box.x, box.bottom, box.right, box.bottom
+    return " ".join([str(item.frame + 1), *(number_text(value + 1) for value in corners)])
+
+
+def write(sheet: Sheet) -> Files:
+    yield FORMAT.mains[0], (f"{sheet.lines.get(i.frame) or _line(i)}\n" for i in sheet.items())
+
+
+FORMAT = Format(
+    "alov",
+    "ALOV",
+    Kind.ONE_OBJECT,
+    Holes.EITHER,
+    read,
+    write,
+    ("frames.ann",),
+    lambda sheet, frame: f"frames/{frame + 1:08d}.jpg",
+    ".ann",
+)

@@ -1,25 +1,39 @@
 """OTB: x,y,w,h for every frame in turn, with pixels counted from 1 and NaN for no box."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
-from boxtrail.formats.regions import Region, region_text
-from boxtrail.formats.rows import Row
-from boxtrail.geometry import Box
-
-
-def read(rows: Sequence[Row], length: int) -> Iterator[tuple[Row, int, Box]]:
-    if len(rows) != length:
-        raise rows[-1].error(
-            f"The file has {len(rows)} rows for {length} frames. OTB needs a row for every "
-            "frame, with NaN,NaN,NaN,NaN where there is no box."
-        )
-    for frame, row in enumerate(rows):
-        x, y, w, h = row.values
-        if any(row.values) and not all(map(math.isnan, row.values)):
-            yield row, frame, Box(x - 1, y - 1, w, h)
+from boxtrail.formats.format import Files, Format, Holes, Kind
+from boxtrail.formats.found import Found
+from boxtrail.formats.regions import box_text, take_rows
+from boxtrail.formats.rows import read_rows
+from boxtrail.formats.sheet import Sheet
 
 
-def write(boxes: Mapping[int, Box], length: int) -> Iterator[tuple[int, str]]:
-    for frame in range(length):
-        yield frame, region_text(Region(boxes.get(frame)), first_pixel=1)
+def read(path: Path, found: Found) -> None:
+    take_rows(found, found.thing(), read_rows(path, 4), first_pixel=1)
+
+
+def write(sheet: Sheet) -> Files:
+    lines = (
+        sheet.lines.get(item.frame) or box_text(item.box, 1) if item else "NaN,NaN,NaN,NaN"
+        for item in sheet.rows()
+    )
+    yield FORMAT.mains[0], (f"{line}\n" for line in lines)
+
+
+def _image(sheet: Sheet, frame: int) -> str:
+    """Its readers sort the images by name, so all need as many digits."""
+    return f"img/{sheet.row(frame):0{max(len(str(len(sheet.frames))), 4)}d}.jpg"
+
+
+FORMAT = Format(
+    "otb",
+    "OTB",
+    Kind.ONE_OBJECT,
+    Holes.USUALLY_ABSENT,
+    read,
+    write,
+    ("groundtruth_rect.txt", "groundtruth.txt"),
+    _image,
+    ".txt",
+)

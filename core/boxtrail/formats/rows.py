@@ -1,14 +1,21 @@
 """Rows of numbers, as programs write them and as people and spreadsheets save them again."""
 
+import io
 import re
-from collections.abc import Container, Sequence
-from itertools import pairwise
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from boxtrail.errors import FormatError
+from boxtrail.formats.found import Place, error_at
+from boxtrail.geometry import Box
 
-MAX_BYTES = 64 * 2**20
+MAX_BYTES, MAX_BYTES_OF_MANY = 64 * 2**20, 512 * 2**20
+"""For a file of one object, and for one of many."""
+TWO_BOXES = "An earlier row has another box for this frame. Keep one of them."
+PLAIN = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?,)++-?[0-9]++(?:\.[0-9]++)?\n?")
+"""A row as programs write it, which is read the quick way."""
 SEPARATORS = re.compile(r"""[\s;|"'`]+""")
 SHARED_NAMES = re.compile(
     r"(groundtruth.*|gt|abs.*|full_occlusion|out_of_view)\.txt|.*\.(label|tag)"
@@ -25,8 +32,15 @@ class Row(NamedTuple):
     values: list[float]
     fields: Sequence[str] = ()  # the values as they were written
 
+    @property
+    def place(self) -> Place:
+        return self.file, self.line
+
+    def text(self, separator: str) -> str:
+        return separator.join(map(plain, self.fields))
+
     def error(self, message: str) -> FormatError:
-        return FormatError(f"{self.file}, line {self.line}: {message}")
+        return error_at(self.place, message)
 
 
 def number_text(value: float) -> str:
@@ -35,58 +49,107 @@ def number_text(value: float) -> str:
 
 
 def read_rows(path: Path, columns: int | Container[int]) -> list[Row]:
+    """Of a file of one object, which must have some."""
+    if not (rows := list(rows_in(path, columns, MAX_BYTES))):
+        raise FormatError(f"{name_of(path)} has no rows of numbers. It must be plain UTF-8 text.")
+    return rows
+
+
+def name_of(path: Path) -> str:
+    return str(path) if SHARED_NAMES.fullmatch(path.name) else path.name
+
+
+def rows_in(path: Path, columns: int | Container[int], limit: int) -> Iterator[Row]:
     """Every row of numbers. Empty rows, # comments and words above the first row are skipped."""
-    allowed = (columns,) if isinstance(columns, int) else columns
-    name = str(path) if SHARED_NAMES.fullmatch(path.name) else path.name
-    rows: list[Row] = []
-    commas: list[tuple[Row, str]] = []
-    for line, text in enumerate(read_text(path).split("\n"), 1):
-        if broken := SPREADSHEET_ERROR.match(text, max(text.find("#"), 0)):
-            raise Row(name, line, []).error(f"'{broken[0]}' is not a number.")
-        fields = _fields(text.partition("#")[0], allowed)
-        numbers = [_number(field) for field in fields]
-        row = Row(name, line, [value for value in numbers if value is not None], fields)
-        if not fields or (not rows and 2 * len(row.values) <= len(fields)):
-            continue
-        if None in numbers:
-            raise row.error(f"'{fields[numbers.index(None)][:40]}' is not a number.")
-        if len(fields) not in allowed:
-            raise row.error(
-                f"This format has {columns} numbers a row, not {len(fields)}."
-                if isinstance(columns, int)
-                else f"This format has no rows of {len(fields)} numbers."
-            )
-        commas += [(row, field) for field in fields if "," in field]
-        rows.append(row)
-    if commas and all(THOUSANDS.fullmatch(field) for _, field in commas):
-        row, field = commas[0]
+    name, begun = name_of(path), False
+    doubtful: tuple[Row, str] | None = None
+    decimal_commas = False
+    for line, text in enumerate(io.StringIO(read_text(path, limit)), 1):
+        if row := _row(Row(name, line, []), text, columns, begun):
+            begun = True
+            for field in row.fields if "," in "".join(row.fields) else ():
+                if THOUSANDS.fullmatch(field):
+                    doubtful = doubtful or (row, field)
+                else:
+                    decimal_commas |= "," in field
+            yield row
+    if doubtful and not decimal_commas:
+        row, field = doubtful
         raise row.error(
             f"The comma in {field} may mark thousands or decimals. Use a point or none."
         )
-    if not rows:
-        raise FormatError(f"{name} has no rows of numbers. It must be plain UTF-8 text.")
-    return rows
 
 
-def equally_long(rows: list[Row]) -> list[Row]:
+def _row(blank: Row, text: str, columns: int | Container[int], begun: bool) -> Row | None:
+    allowed = (columns,) if isinstance(columns, int) else columns
+    if PLAIN.fullmatch(text) and len(fields := text.rstrip().split(",")) in allowed:
+        return Row(blank.file, blank.line, list(map(float, fields)), fields)
+    if broken := SPREADSHEET_ERROR.match(text, max(text.find("#"), 0)):
+        raise blank.error(f"'{broken[0]}' is not a number.")
+    fields = _fields(text.partition("#")[0], allowed)
+    numbers = [_number(field) for field in fields]
+    row = Row(blank.file, blank.line, [value for value in numbers if value is not None], fields)
+    if not fields or (not begun and 2 * len(row.values) <= len(fields)):
+        return None
+    if None in numbers:
+        raise row.error(f"'{fields[numbers.index(None)][:40]}' is not a number.")
+    if len(fields) not in allowed:
+        raise row.error(
+            f"This format has {columns} numbers a row, not {len(fields)}."
+            if isinstance(columns, int)
+            else f"This format has no rows of {len(fields)} numbers."
+        )
+    return row
+
+
+def equally_long(rows: Iterable[Row]) -> Iterator[Row]:
     """For a format with optional columns, where an empty cell would shift the others unseen."""
-    for before, row in pairwise(rows):
-        if len(row.values) != len(before.values):
-            raise row.error(
-                f"This row has {len(row.values)} numbers, and the one before {len(before.values)}."
-            )
-    return rows
+    before = None
+    for row in rows:
+        if before not in (None, len(row.values)):
+            raise row.error(f"This row has {len(row.values)} numbers, and the one before {before}.")
+        before = len(row.values)
+        yield row
 
 
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise FormatError(
-                f"{path.name} is over {MAX_BYTES >> 20} MB, too large for one object."
-            )
+def unique(rows: Iterable[tuple[Row, int, Box]]) -> dict[int, Box]:
+    """Each frame's one box."""
+    boxes: dict[int, Box] = {}
+    for row, frame, box in rows:
+        if boxes.setdefault(frame, box) != box:
+            raise row.error(TWO_BOXES)
+    return boxes
+
+
+def read_text(path: Path, limit: int | None = None) -> str:
+    with reading(path, limit or MAX_BYTES):
         return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+@contextmanager
+def reading(path: Path, limit: int) -> Iterator[None]:
+    try:
+        if path.stat().st_size > limit:
+            raise FormatError(
+                f"{path.name} is over {limit >> 20} MB, which is too large. Split it."
+            )
+        yield
     except OSError as error:
         raise FormatError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def beside(path: Path, name: str) -> Path | None:
+    """The file of this name in the same folder, in any letter case."""
+    return inside(path.parent, name)
+
+
+def inside(folder: Path, name: str) -> Path | None:
+    for part in name.lower().split("/"):
+        found = [each for each in folder.glob("*") if each.name.lower() == part]
+        if not found:
+            return None
+        folder = found[0]
+    return folder
 
 
 def _fields(text: str, columns: Container[int]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import cycle
+from itertools import chain, cycle, islice, zip_longest
 from typing import NamedTuple
 
 import cv2
@@ -24,6 +24,8 @@ from boxtrail.tracking.windows import Window
 from boxtrail.video import Picture
 
 ERASED = 60
+OTHERS, OTHER_SAMPLES = 6, 40
+"""So many other objects are studied at most, each for this many negatives."""
 # Degrees, mirrored, blur. Without these changed views a head trained on one frame is brittle.
 CHANGES = (
     (0, True, 0.0),
@@ -49,7 +51,7 @@ def _changed_views(
     examples: Sequence[Example], settings: Settings
 ) -> Iterator[tuple[Picture, tuple[float, ...]]]:
     """The examples take turns, so that more keyframes cost no more views."""
-    for (degrees, mirrored, blur), (picture, box) in zip(CHANGES, cycle(examples)):
+    for (degrees, mirrored, blur), (picture, box, _) in zip(CHANGES, cycle(examples)):
         window = Window.around(box, settings.features.target_side, settings.view_side)
         view = window.cut(picture, degrees * settings.turn, mirrored)
         if blur:
@@ -61,7 +63,9 @@ def _swapped_views(
     examples: Sequence[Example], settings: Settings
 ) -> Iterator[tuple[Picture, Picture, tuple[float, ...]]]:
     """The object on other ground, and its ground without it: the scenery is not the object."""
-    for (across, down), (picture, box) in zip(((1, 0), (-1, 0), (0, 1), (0, -1)), cycle(examples)):
+    for (across, down), (picture, box, _) in zip(
+        ((1, 0), (-1, 0), (0, 1), (0, -1)), cycle(examples)
+    ):
         window = Window.around(box, settings.features.target_side, settings.view_side)
         beside = box._replace(x=box.x + 1.3 * across * box.w, y=box.y + 1.3 * down * box.h)
         scene = window.cut(picture)
@@ -75,6 +79,16 @@ def _swapped_views(
         pasted = cv2.blendLinear(scene, ground, inside, 1 - inside)
         erased = cv2.blendLinear(ground, scene, inside, 1 - inside)
         yield np.asarray(pasted, np.uint8), np.asarray(erased, np.uint8), truth
+
+
+def _other_views(
+    examples: Sequence[Example], settings: Settings
+) -> Iterator[tuple[Picture, tuple[float, ...]]]:
+    """Each example's first other object, then each one's second, and so on."""
+    rounds = zip_longest(*([(picture, box) for box in others] for picture, _, others in examples))
+    for picture, box in islice(filter(None, chain(*rounds)), OTHERS):
+        window = Window.around(box, settings.features.target_side, settings.view_side)
+        yield window.cut(picture), window.to_window(box)
 
 
 def new_features(
@@ -98,7 +112,7 @@ def study(
         return Samples(features.pool(encoded, boxes), boxes, [encoded.pixels] * len(boxes))
 
     scenes, truths = [], []
-    for picture, box in examples:
+    for picture, box, _ in examples:
         window = Window.around(box, looks.target_side, looks.wide_window)
         scenes.append(window.cut(picture))
         truths.append(place(window.to_window(box)))
@@ -114,6 +128,10 @@ def study(
         for ground, at in zip(features.encode_all(erased), swapped_at, strict=True):
             negatives.append(take(ground, sampler.positives(place(at), ERASED)))
         groups = [(plain, 0.3), (changed, 0.7)]
+    if others := list(_other_views(examples, settings)):
+        windows, places = zip(*others, strict=True)
+        for other, at in zip(features.encode_all(windows), places, strict=True):
+            negatives.append(take(other, sampler.positives(place(at), OTHER_SAMPLES)))
     positives, near_misses, corrections = [], [], []
     for views, share in groups:
         for encoded, truth in views:

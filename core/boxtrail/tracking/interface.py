@@ -28,9 +28,12 @@ class Example(NamedTuple):
 
     picture: Picture
     box: Box
+    others: Sequence[Box] = ()
+    """Other objects on it, which the tracker learns to tell from its own."""
 
     def checked(self) -> "Example":
-        return Example(self.picture, checked_box(self.box, picture_size(self.picture)))
+        box = checked_box(self.box, picture_size(self.picture))
+        return Example(self.picture, box, [b for b in map(Box._make, self.others) if b.is_sound])
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import hashlib
 import operator
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,6 +23,12 @@ DEFAULT_RATE = 25.0
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg"}
 VIDEO_SUFFIXES |= {".mpeg", ".wmv", ".flv", ".mxf", ".ogv", ".gif", ".h264"}
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+
+
+def natural(file: Path) -> tuple[list[str | int], str]:
+    """Sorts frame2 before frame10."""
+    parts = re.split("([0-9]+)", file.stem.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], file.name
 
 
 def no_progress(share: float) -> None:

@@ -2,8 +2,9 @@
 
 import copy
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import av
 import numpy as np
@@ -14,10 +15,35 @@ from boxtrail.geometry import Size
 from boxtrail.video.base import DEFAULT_RATE, Picture, Progress, Video
 from boxtrail.video.cache import FrameCache
 from boxtrail.video.decoder import Decoder
-from boxtrail.video.index import build_index
+from boxtrail.video.index import CHECKED_FRAMES, build_index, decode
 from boxtrail.video.source import Source
 
 CACHE_BYTES = 128 * 2**20
+
+
+class Upright(NamedTuple):
+    """How a stream's frames become pictures."""
+
+    unturned: Size
+    turns: int
+
+    @classmethod
+    def of(cls, source: Source, first: av.VideoFrame) -> Self:
+        width = round(first.width * (source.stream.sample_aspect_ratio or 1))
+        return cls(Size(width, first.height), round(first.rotation / 90) % 4)
+
+    def picture(self, frame: av.VideoFrame, converter: VideoReformatter) -> Picture:
+        rgb = converter.reformat(frame, *self.unturned, "rgb24", threads=1)
+        picture = np.rot90(rgb.to_ndarray(), self.turns)
+        return np.array(picture, np.uint8, order="C", copy=True if rgb is frame else None)
+
+
+def first_picture(path: Path) -> Picture | None:
+    """The first that decodes, to look at while the index is made."""
+    with closing(Source(path)) as source:
+        for _, frame in decode(source, islice(source.packets(), CHECKED_FRAMES), 0):
+            return Upright.of(source, frame).picture(frame, VideoReformatter())
+    return None
 
 
 class VideoFile(Video):
@@ -27,12 +53,10 @@ class VideoFile(Video):
         self._start_afresh()
         with closing(Source(path)) as source:
             self.rate = float(source.stream.average_rate or DEFAULT_RATE)
-            pixel_aspect = source.stream.sample_aspect_ratio or 1
-        first = self._frame(0)
-        self._unturned = Size(round(first.width * pixel_aspect), first.height)
-        self._turns = round(first.rotation / 90) % 4
-        self.size, self.stretch = self._unturned, (self._unturned.width / first.width, 1.0)
-        if self._turns % 2:
+            self._upright = Upright.of(source, first := self._frame(0))
+        self.size = self._upright.unturned
+        self.stretch = self.size.width / first.width, 1.0
+        if self._upright.turns % 2:
             self.size, self.stretch = Size(*self.size[::-1]), self.stretch[::-1]
         if self._index.damaged:
             self.damage = (
@@ -68,10 +92,7 @@ class VideoFile(Video):
         self._converter = VideoReformatter()
 
     def _read(self, number: int) -> Picture:
-        frame = self._frame(number)
-        rgb = self._converter.reformat(frame, *self._unturned, "rgb24", threads=1)
-        picture = np.rot90(rgb.to_ndarray(), self._turns)
-        return np.array(picture, np.uint8, order="C", copy=True if rgb is frame else None)
+        return self._upright.picture(self._frame(number), self._converter)
 
     def _frame(self, number: int) -> av.VideoFrame:
         frame = self._cache.get(number)

@@ -1,6 +1,5 @@
 """A folder of images, a frame each."""
 
-import re
 from pathlib import Path
 from typing import Self
 
@@ -9,13 +8,7 @@ import numpy as np
 
 from boxtrail.errors import VideoError
 from boxtrail.geometry import Size
-from boxtrail.video.base import IMAGE_SUFFIXES, Picture, Video
-
-
-def _natural(file: Path) -> tuple[list[str | int], str]:
-    """Sorts frame2 before frame10."""
-    parts = re.split("([0-9]+)", file.stem.casefold())
-    return [int(part) if at % 2 else part for at, part in enumerate(parts)], file.name
+from boxtrail.video.base import IMAGE_SUFFIXES, Picture, Video, natural
 
 
 def _load(file: Path) -> Picture:
@@ -33,7 +26,7 @@ class ImageFolder(Video):
     def __init__(self, path: Path) -> None:
         self.path = path
         images = (file for file in path.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES)
-        self._files = sorted((f for f in images if not f.name.startswith(".")), key=_natural)
+        self._files = sorted((f for f in images if not f.name.startswith(".")), key=natural)
         if not self._files:
             raise VideoError(f"{path} holds no images. Open the folder that has the frames.")
         height, width, _ = _load(self._files[0]).shape

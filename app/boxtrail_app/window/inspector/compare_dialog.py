@@ -12,7 +12,7 @@ from boxtrail.geometry import Box, iou
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.settings import Update
 from boxtrail.tracking.variants import Variant
-from boxtrail_app.window import painting, theme
+from boxtrail_app.window import keys, painting, theme
 from boxtrail_app.window.gestures import View
 from boxtrail_app.window.inspector import exporting
 from boxtrail_app.window.inspector.comparison import Comparison
@@ -20,7 +20,7 @@ from boxtrail_app.window.plots import FramePlot, set_points
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.settings_dialog import SettingsDialog
 
-COLOURS = theme.TRACKED, theme.DEEP_BRANCHES[0]
+COLOURS = theme.SHALLOW_BRANCHES[0], theme.DEEP_BRANCHES[0]
 REFRESH_MS = 200
 HINT = "Both run from the keyframe at or before the playhead. Your boxes do not change."
 
@@ -41,18 +41,18 @@ class Pane(QWidget):
             session.playhead.picture, view.zoom * self.devicePixelRatioF()
         )
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.BACKDROP))
+            painter.fillRect(self.rect(), QColor(theme.DARK.backdrop))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(QRectF(*view.to_screen(Box(0, 0, *session.video.size))), image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if (entry := session.entry) and not entry.absent:
-                painter.setPen(QPen(QColor(theme.TEXT), 1, Qt.PenStyle.DashLine))
+                painter.setPen(QPen(QColor(theme.DARK.text), 1, Qt.PenStyle.DashLine))
                 painter.drawRect(QRectF(*view.to_screen(entry.box)))
             if pair := self._comparison.pairs.get(session.playhead.frame):
                 box, caption = view.to_screen(pair[side].box), f"{pair[side].confidence:.2f}"
                 painter.setPen(QPen(QColor(COLOURS[side]), 2))
                 painter.drawRect(QRectF(*box))
-                painting.paint_tag(painter, box.x, box.y - 3, caption, COLOURS[side])
+                painting.paint_tag(painter, box.x, box.y - 3, (caption, COLOURS[side]))
 
 
 class CompareDialog(QDialog):
@@ -98,8 +98,9 @@ class CompareDialog(QDialog):
             layout.addWidget(control, 1, column)
         layout.setColumnStretch(0, 1)
         layout.setRowStretch(0, 1)
-        for key, frames in (("D", -1), ("Left", -1), ("F", 1), ("Right", 1)):
-            QShortcut(QKeySequence(key), self, partial(session.playhead.step, frames))
+        for action, frames in (("previous", -1), ("next", 1)):
+            for key in keys.IN_USE[action]:
+                QShortcut(QKeySequence(key), self, partial(session.playhead.step, frames))
         self._timer = QTimer(self, singleShot=True, interval=REFRESH_MS)
         self._timer.timeout.connect(self._refresh)
         comparison.changed.connect(self._refresh_soon)
@@ -112,13 +113,13 @@ class CompareDialog(QDialog):
         plot = self._plot
         self._scores = [plot.curve(colour, width=2) for colour in COLOURS]
         self._diversities = [plot.curve(colour, dashed=True) for colour in COLOURS]
-        self._overlap = plot.curve(theme.TEXT)
+        self._overlap = plot.curve(theme.now().text)
         plot.legend.list_keys(
             [
                 ("━", COLOURS, "Score"),
                 ("╍", COLOURS, "Diversity"),
-                ("──", [theme.TEXT], "IoU of A and B"),
-                ("⬚", [theme.TEXT], "Your track's box"),
+                ("──", [theme.now().text], "IoU of A and B"),
+                ("⬚", [theme.now().text], "Your track's box"),
             ]
         )
         plot.picked.connect(self.comparison.session.playhead.seek)

@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from boxtrail.assist.replay import Trial
 from boxtrail.assist.runner import Runner
 from boxtrail.assist.trace import columns
+from boxtrail.batching import in_batches
 from boxtrail.geometry import iou
 from boxtrail.tracking.interface import Result
 from boxtrail.tracking.registry import Choice
 from boxtrail.video import Picture, Video
-from boxtrail_app.window.runs import in_batches
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.worker import Ending, Worker
 

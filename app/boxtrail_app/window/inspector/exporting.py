@@ -50,7 +50,7 @@ def _write_picture(path: Path, figures: Sequence[QWidget]) -> None:
     height = max(figure.height() for figure in figures) + 2 * MARGIN
     image = QImage(SCALE * width, SCALE * height, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(SCALE)
-    image.fill(theme.PANEL)
+    image.fill(theme.now().panel)
     with QPainter(image) as painter:
         left = MARGIN
         for figure in figures:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from boxtrail.document.track import Entry
+from boxtrail.document.entry import Entry
 from boxtrail.tracking.interface import Result
 from boxtrail_app.window import painting, theme
 from boxtrail_app.window.branches import MEASURES, Line, branch_lines
@@ -60,8 +60,8 @@ class Figures(QWidget):
 
     def _section(self, painter: QPainter, title: str, note: str, height: float) -> QRectF:
         head = QRectF(0, self._top, self.width(), TITLE)
-        self._write(painter, head, title, theme.TEXT, Align.AlignLeft)
-        self._write(painter, head, note, theme.DIM, Align.AlignRight)
+        self._write(painter, head, title, theme.now().text, Align.AlignLeft)
+        self._write(painter, head, note, theme.now().dim, Align.AlignRight)
         self._top += TITLE + height + GAP
         return QRectF(LEFT, head.bottom(), self.width() - LEFT, height)
 
@@ -74,8 +74,8 @@ class Figures(QWidget):
         return LEFT + (frame - self._frames.start) * (self.width() - LEFT) / len(self._frames)
 
     def _time_axis(self, painter: QPainter, area: QRectF) -> None:
-        painter.fillRect(area, QColor(theme.BACKDROP))
-        painter.setPen(QColor(theme.DISABLED))
+        painter.fillRect(area, QColor(theme.now().backdrop))
+        painter.setPen(QColor(theme.now().disabled))
         x = self._x(self._inspection.frame + 0.5)
         painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
 
@@ -92,7 +92,7 @@ class Figures(QWidget):
         cell = self._swatches(painter, square, lines)
         for at, line in enumerate(lines):
             painter.fillRect(QRectF(LEFT + at * cell, area.top(), cell - 1, 7), line.colour)
-        painter.fillRect(square, QColor(theme.BACKDROP))
+        painter.fillRect(square, QColor(theme.now().backdrop))
         if insight := self._inspection.insight:
             painter.drawImage(square, coloured(insight.disagreement / UNRELATED))
         scale = QRectF(square.right() + 14, square.top(), 8, square.height())
@@ -102,7 +102,7 @@ class Figures(QWidget):
             (scale.bottom() - 14, "0, the same order"),
         ):
             self._write(
-                painter, QRectF(scale.right() + 6, y, 1, 14), text, theme.DIM, Align.AlignLeft
+                painter, QRectF(scale.right() + 6, y, 1, 14), text, theme.now().dim, Align.AlignLeft
             )
 
     def _paint_curve(self, painter: QPainter, history: History) -> None:
@@ -115,14 +115,16 @@ class Figures(QWidget):
         self._time_axis(painter, area)
         highest = np.ceil(max([*values.values(), 0.1]) * 10) / 10
         for y, text in ((area.top(), f"{highest:g}"), (area.bottom() - 12, "0")):
-            self._write(painter, QRectF(0, y, LEFT - 3, 12), text, theme.DIM, Align.AlignRight)
+            self._write(
+                painter, QRectF(0, y, LEFT - 3, 12), text, theme.now().dim, Align.AlignRight
+            )
         points = {
             frame: QPointF(self._x(frame + 0.5), area.bottom() - value / highest * CURVE)
             for frame, value in values.items()
         }
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QColor(theme.TEXT))
+        painter.setPen(QColor(theme.now().text))
         painter.drawLines([QLineF(p, points[f + 1]) for f, p in points.items() if f + 1 in points])
         painter.restore()
 
@@ -153,7 +155,9 @@ class Figures(QWidget):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for at, (sign, crops) in enumerate(zip("+−", insight.crops, strict=True)):
             top = area.top() + at * (rows * side + GAP)
-            self._write(painter, QRectF(0, top, LEFT - 8, side), sign, theme.TEXT, Align.AlignRight)
+            self._write(
+                painter, QRectF(0, top, LEFT - 8, side), sign, theme.now().text, Align.AlignRight
+            )
             for place, crop in enumerate(crops):
                 row, column = divmod(place, count // rows)
                 tile = QRectF(LEFT + column * side, top + row * side, side - 2, side - 2)

@@ -7,11 +7,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from boxtrail.assist.replay import Replayer, Trial
 from boxtrail.assist.trace import Trace
-from boxtrail.document.track import Entry, Run
+from boxtrail.batching import in_batches
+from boxtrail.document.entry import Entry
+from boxtrail.document.run import Run
 from boxtrail.errors import BoxtrailError
 from boxtrail.tracking.interface import Insight, Result
 from boxtrail.video.base import no_progress
-from boxtrail_app.window.runs import in_batches
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.worker import Ending, Worker
 
@@ -45,7 +46,12 @@ class Inspection(QObject):
         self._timer.timeout.connect(self._seek)
         session.runs.tracked.connect(self._hear_live)
         session.runs.chosen.connect(self._failures.clear)
-        for signal in (session.playhead.shown, session.edited, session.runs.changed):
+        for signal in (
+            session.playhead.shown,
+            session.edited,
+            session.selected,
+            session.runs.changed,
+        ):
             signal.connect(self._moved)
 
     @property
@@ -55,12 +61,14 @@ class Inspection(QObject):
     def runs_here(self) -> list[Run]:
         """Those that were to track this frame, the latest first."""
         runs = reversed(self.session.project.runs.values())
-        return [run for run in runs if run.leg_with(self.frame)]
+        return [
+            run for run in runs if run.track == self.session.track.id and run.leg_with(self.frame)
+        ]
 
     @property
     def run(self) -> Run | None:
         entry, runs = self.session.entry, self.session.project.runs
-        if self.pinned and runs[self.pinned].leg_with(self.frame):
+        if self.pinned and runs[self.pinned] in self.runs_here():
             return runs[self.pinned]
         if entry and entry.is_mark:  # Most likely a correction: show what went wrong there.
             return next(iter(self.runs_here()), None)

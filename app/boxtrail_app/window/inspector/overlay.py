@@ -48,7 +48,7 @@ class Overlay:
             painter.drawImage(region, coloured(shares, 0.35 + 0.45 * shares))
             painter.restore()
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(QPen(QColor(theme.DIM), 1, Qt.PenStyle.DotLine))
+        painter.setPen(QPen(QColor(theme.DARK.dim), 1, Qt.PenStyle.DotLine))
         painter.drawRect(region)
 
     def paint_boxes(

@@ -161,7 +161,7 @@ class Inspector(QWidget):
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             chip.setStyleSheet(
                 f"QToolButton {{ padding: 1px 0; border: 1px solid {line.colour}; }}"
-                f"QToolButton:checked {{ background: {line.colour}; color: {theme.BACKDROP}; }}"
+                f"QToolButton:checked {{ background: {line.colour}; color: black; }}"
             )
             chip.toggled.connect(partial(self._show_branch, at))
             self._grid.addWidget(chip, *divmod(at, CHIPS_ACROSS))

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
+from boxtrail.batching import in_batches
 from boxtrail.geometry import Box
 from boxtrail.tracking.windows import Window
 from boxtrail.video import Video
-from boxtrail_app.window.runs import in_batches
 from boxtrail_app.window.worker import Ending, Worker
 
 SIDE, CONTEXT = 128, 1.5

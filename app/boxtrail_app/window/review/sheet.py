@@ -47,20 +47,22 @@ class Grid(QWidget):
 
     def _paint(self, painter: QPainter, cell: QRectF, frame: int) -> None:
         track = self._session.track
-        painter.fillRect(cell, QColor(theme.BACKDROP))
+        painter.fillRect(cell, QColor(theme.DARK.backdrop))
         if not ((entry := track.entries.get(frame)) and (crop := self._crops.ready.get(frame))):
             return
-        (box, image), (_, colour, line) = crop, painting.look_of(entry, track.is_stale(frame))
+        (box, image), (*_, colour, line) = crop, painting.look_of(track, entry, frame)
         painter.drawImage(cell, image)
         zoom = cell.width() / surround(box).w
         outline = QRectF(0, 0, box.w * zoom, box.h * zoom)
         outline.moveCenter(cell.center())
         painter.setPen(QPen(QColor(colour), 1, line))
         painter.drawRect(outline)
-        painting.paint_tag(painter, cell.left(), cell.bottom(), str(frame), colour)
-        if frame == self._session.playhead.frame or colour == theme.DOUBTFUL:
+        painting.paint_tag(painter, cell.left(), cell.bottom(), (str(frame), colour))
+        if frame == self._session.playhead.frame or colour == theme.DARK.doubtful:
             painter.setPen(
-                QPen(QColor(theme.TEXT if frame == self._session.playhead.frame else colour), 3)
+                QPen(
+                    QColor(theme.now().text if frame == self._session.playhead.frame else colour), 3
+                )
             )
             painter.drawRect(cell)
 
@@ -68,7 +70,6 @@ class Grid(QWidget):
 class ContactSheet(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Contact sheet")
         self._session, self._first = session, session.playhead.frame
         self.crops = Crops(session.video.reopen(), self)
         self.grid, self.caption = Grid(session, self.crops), theme.label(dim=True)
@@ -90,6 +91,7 @@ class ContactSheet(QDialog):
         self.every.valueChanged.connect(self._edited)
         self.crops.failed.connect(self.caption.setText)
         session.edited.connect(self._edited)
+        session.selected.connect(self._edited)
         self.finished.connect(self._timer.stop)
         self.finished.connect(self.crops.close)
         self.resize(parent.screen().availableSize().boundedTo(QSize(1140, 720)))
@@ -101,13 +103,14 @@ class ContactSheet(QDialog):
         self.activateWindow()
         self._turn()
 
-    def _edited(self, _: object) -> None:
+    def _edited(self) -> None:
         if self.isVisible() and not self._timer.isActive():
             self._timer.start()
 
     def _turn(self, pages: int = 0) -> None:
         entries = self._session.track.entries
-        frames = sorted(f for f, e in entries.items() if e.box.area)[:: self.every.value()]
+        frames = entries.frames[entries.column("box")[:, 2] > 0][:: self.every.value()].tolist()
+        self.setWindowTitle(f"Contact sheet of {self._session.track.name}")
         last = max(len(frames) - 1, 0) // PAGE
         page = min(max(min(bisect_left(frames, self._first) // PAGE, last) + pages, 0), last)
         self.grid.frames = shown = frames[page * PAGE : (page + 1) * PAGE]

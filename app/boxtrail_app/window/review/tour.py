@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from boxtrail.assist.review import Stretch
+from boxtrail.assist.review import Stretch, suggestion
 from boxtrail.batch.review_list import stretches_in, worst_first
 from boxtrail.errors import BoxtrailError
 from boxtrail_app.window.banner import Tone
@@ -52,16 +52,15 @@ class Tour(QObject):
     def spans_clips(self) -> bool:
         return bool(self._set)
 
-    @property
-    def rank(self) -> int | None:
-        """Of the stretch that is on screen."""
-        frame = self.session.playhead.wanted if self.session else -1
-        here = (
-            at
-            for at, (path, s) in enumerate(self.items)
-            if frame in s.frames and path == self._here
-        )
-        return next(here, None)
+    def rank_among(self, worst: int) -> int | None:
+        """Of the selected object's stretch on this frame, if it is among so many of the worst."""
+        if not self.session:
+            return None
+        frame, track = self.session.playhead.wanted, self.session.track.id
+        for at, (path, stretch) in enumerate(self.items[:worst]):
+            if stretch.track == track and frame in stretch.frames and path == self._here:
+                return at
+        return None
 
     @property
     def _here(self) -> Path:
@@ -79,12 +78,15 @@ class Tour(QObject):
             session.ranked.connect(self._refresh)
             if self._here not in self._set:
                 self._set, self._visited = {}, None
+            elif self._visited and self._visited[1][0] == self._here:
+                session.select(self._visited[1][1].track)
             self._refresh()
 
     def visit(self, rank: int) -> None:
         self._visited = rank, self.items[rank]
         project, stretch = self.items[rank]
         if self.session and project == self._here:
+            self.session.select(stretch.track)
             self.session.playhead.seek(stretch.frame)
         else:
             self.leaving.emit(project, stretch.frame)
@@ -104,8 +106,8 @@ class Tour(QObject):
                 entry = self.session.track.entries.get(item[1].frame)
                 rank = rank - (direction < 0) if entry and entry.checked else 0
             self.visit(rank % len(self.items))
-        elif suggestion := self.session.doubts.suggestion():
-            self.session.playhead.seek(suggestion.frame)
+        elif best := suggestion(self.session.track):
+            self.session.playhead.seek(best.frame)
             self.session.notice.emit(
                 "Nothing is doubtful. One more box helps most here.", Tone.NEWS
             )
@@ -114,7 +116,7 @@ class Tour(QObject):
 
     def _refresh(self) -> None:
         if self.session:
-            own = {self._here: self.session.stretches}
-            self._set.update(own if self._set else {})
-            self.items = worst_first(self._set or own)
+            here, stretches = self._here, self.session.stretches
+            self._set.update({here: stretches} if self._set else {})
+            self.items = worst_first(self._set) if self._set else [(here, s) for s in stretches]
             self.changed.emit()

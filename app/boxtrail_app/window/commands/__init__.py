@@ -1,0 +1,1 @@
+"""What the user can do to a session. None of it has widgets."""

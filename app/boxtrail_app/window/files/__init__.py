@@ -1,0 +1,1 @@
+"""The questions around importing and exporting."""

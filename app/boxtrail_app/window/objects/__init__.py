@@ -1,0 +1,1 @@
+"""The list of objects, their labels and attributes, and the close-up."""

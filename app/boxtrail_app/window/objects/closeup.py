@@ -1,0 +1,51 @@
+"""A close-up that follows the selected object."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from boxtrail.geometry import Box
+from boxtrail_app.window import painting
+from boxtrail_app.window.gestures import View
+from boxtrail_app.window.session import Session
+from boxtrail_app.window.theme import DARK
+
+CONTEXT = 1.4
+"""How much larger than the box the view is."""
+
+
+class CloseUp(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setMinimumSize(120, 90)
+        for signal in (session.playhead.shown, session.edited, session.selected):
+            signal.connect(self.update)
+
+    def sizeHint(self) -> QSize:
+        return QSize(270, 170)
+
+    def view_of(self, box: Box) -> View:
+        zoom = min(self.width() / box.w, self.height() / box.h) / CONTEXT
+        (x, y), across, down = box.centre, self.width() / 2, self.height() / 2
+        return View(zoom, across - x * zoom, down - y * zoom)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        session, entry = self._session, self._session.entry
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(DARK.backdrop))
+            if not (entry and entry.box.is_sound):
+                painter.setPen(QColor(DARK.dim))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No box on this frame")
+                return
+            view = self.view_of(entry.box)
+            seen = Box.from_corners(
+                *view.to_picture((0, 0)), *view.to_picture((self.width(), self.height()))
+            )
+            x, y, w, h = (max(int(value), 0) for value in seen.clipped(session.video.size))
+            if (part := session.playhead.picture[y : y + h + 2, x : x + w + 2]).size:
+                image = painting.screen_image(part.copy(), view.zoom * self.devicePixelRatioF())
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(QRectF(*view.to_screen(Box(x, y, *part.shape[1::-1]))), image)
+            look = painting.look_of(session.track, entry, session.playhead.frame)
+            painting.paint_outline(painter, view.to_screen(entry.box), look, 1)

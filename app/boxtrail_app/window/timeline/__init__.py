@@ -1,0 +1,1 @@
+"""The lanes and the score plot, which share one frame axis."""
