@@ -44,7 +44,7 @@ def measure(folder: Path, choice: Choice, spacing: int, alone: bool) -> str:
         project = scratch_project("", len(video))
         project.edit("Import", sparse)
         plans = with_others([plan_filling(t, legs) for t in keys if (legs := [*gaps(t)])], sparse)
-        plans = [replace(plan, others={}) for plan in plans] if alone else plans
+        plans = [replace(plan, others={}, crowd=None) for plan in plans] if alone else plans
         tracker, start = choice.load(), time.perf_counter()
         with patch.object(video, "_read", wraps=video._read) as reads:
             done = carry_out(project, video, dict(enumerate(plans, 1)), tracker)
@@ -64,7 +64,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=30)
     parser.add_argument("--tracker", default=Choice.name)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
-    parser.add_argument("--alone", action="store_true", help="use no other track as negatives")
+    parser.add_argument("--alone", action="store_true", help="fill each track as if it were alone")
     args = parser.parse_args()
     for seed in args.seeds:
         for folder in sorted(path.parent for path in args.set.glob("*/gt")):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from boxtrail.assist.crowd import Surroundings
 from boxtrail.assist.follow import Results, Step
 from boxtrail.assist.passes import Pass, agree
 from boxtrail.assist.plan import Leg
@@ -30,7 +31,7 @@ class Filler:
     inspecting: Callable[[], bool]
     run: int = 0
 
-    def fill(self, leg: Leg) -> Generator[Step]:
+    def fill(self, leg: Leg, around: Surroundings | None = None) -> Generator[Step]:
         """Only the last step has entries."""
         pair = self._pair(leg)
         if (yield from self._near_half(pair[0])):
@@ -48,7 +49,7 @@ class Filler:
                     yield from (Step(frame, None, {}) for frame, _, _ in results)
             yield from self._cross(*pair)
             passes += [one.sightings for one in pair]
-        yield settle(leg, passes, self.video.size)
+        yield settle(leg, passes, self.video.size, around)
 
     def half(self, leg: Leg, far: bool) -> Results:
         """What `fill` first sees on that half."""

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from boxtrail.assist.crowd import Crowd
 from boxtrail.assist.plan import Others, Plan
 from boxtrail.document.document import Document
-from boxtrail.document.track import Track
-from boxtrail.geometry import Box, Boxes, ious
+from boxtrail.geometry import Box, ious
 
 NEAREST = 3
 APART_IOU = 0.2
@@ -17,16 +17,11 @@ MIN_SIDE = 4
 
 
 def with_others(plans: Iterable[Plan], document: Document) -> list[Plan]:
-    """On each frame that a plan learns from, the nearest other objects."""
-    plans = list(plans)
-    own = [_examples(plan) for plan in plans]
-    frames = np.array(sorted({frame for boxes in own for frame in boxes}))
-    ids = np.array(list(document.tracks))
-    boxes = np.stack([_boxes_on(track, frames) for track in document.tracks.values()], 1)
-    return [
-        replace(plan, others=_nearest(mine, boxes[frames.searchsorted([*mine])], ids != plan.track))
-        for plan, mine in zip(plans, own, strict=True)
-    ]
+    """Each with the crowd, and the nearest other objects on each frame that it learns from."""
+    if len(document.tracks) < 2:
+        return list(plans)
+    crowd = Crowd(document)
+    return [replace(plan, crowd=crowd, others=_nearest(plan, crowd)) for plan in plans]
 
 
 def _examples(plan: Plan) -> dict[int, Box]:
@@ -34,19 +29,11 @@ def _examples(plan: Plan) -> dict[int, Box]:
     return {**dict(plan.keyframes), **{end.origin: end.box for end in gaps}}
 
 
-def _boxes_on(track: Track, frames: np.ndarray) -> Boxes:
-    """On the straight line where it has none yet, and zeros where it is not there."""
-    known, boxes = track.entries.frames[track.labelled], track.entries.column("box")[track.labelled]
-    if not len(known):
-        return np.zeros((len(frames), 4))
-    found = np.transpose([np.interp(frames, known, values, 0, 0) for values in boxes.T])
-    return np.where(track.outside(frames)[:, None], 0, found).round().astype(np.float32)
-
-
-def _nearest(own: dict[int, Box], boxes: Boxes, foreign: np.ndarray) -> Others:
-    """`boxes` is [frames, tracks, 4]."""
+def _nearest(plan: Plan, crowd: Crowd) -> Others:
+    own = _examples(plan)
+    boxes = crowd.boxes_on(np.array([*own])).round()[:, crowd.apart_from(plan.track)]
     mine = np.array([*own.values()])[:, None]
-    usable = foreign & (boxes[..., 2:].min(-1) >= MIN_SIDE) & (ious(boxes, mine) < APART_IOU)
+    usable = (boxes[..., 2:].min(-1) >= MIN_SIDE) & (ious(boxes, mine) < APART_IOU)
     offsets = boxes - mine
     distances = np.linalg.norm(offsets[..., :2] + offsets[..., 2:] / 2, axis=-1)
     ranks = np.where(usable, distances, np.inf).argsort(1)[:, :NEAREST]

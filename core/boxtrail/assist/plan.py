@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from boxtrail.assist.crowd import Crowd
 from boxtrail.document.entry import Entry
 from boxtrail.document.spans import overlap
 from boxtrail.document.track import Track
@@ -64,6 +65,7 @@ class Plan:
     filling: bool = False
     """The user asked for gaps to be filled. A pause then ends its own leg only."""
     others: Others = field(default_factory=dict)
+    crowd: Crowd | None = None
 
     @property
     def frames(self) -> int:

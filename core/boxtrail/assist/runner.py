@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from boxtrail.assist import steadying
 from boxtrail.assist.filler import Filler
 from boxtrail.assist.follow import Results, Step, follow, judged
 from boxtrail.assist.plan import Leg, Plan
@@ -43,9 +44,11 @@ class Runner:
 
     def steps(self, taught: Tracker, plan: Plan, leg: Leg, run: int) -> Generator[Step]:
         """To the leg's end, or to a pause. Close it to stop."""
-        if leg.far:
-            return self._filler(taught, plan, run).fill(leg)
-        return self._follow(taught, plan, leg, run)
+        if not leg.far:
+            return self._follow(taught, plan, leg, run)
+        crowd = plan.crowd if len(leg.frames) <= steadying.LONGEST else None
+        around = crowd.around(plan.track, leg.frames) if crowd else None
+        return self._filler(taught, plan, run).fill(leg, around)
 
     def teach(self, tracker: Tracker, plan: Plan) -> None:
         # The nearest keyframe is read last, which leaves the decoder where the first leg starts.

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from boxtrail.assist.crowd import Surroundings
 from boxtrail.assist.doubt import doubt_from
 from boxtrail.assist.follow import Step, was_out
 from boxtrail.assist.passes import agree
 from boxtrail.assist.plan import Leg
 from boxtrail.assist.route import best_route
-from boxtrail.assist.signs import filled_signs
+from boxtrail.assist.signs import disagreement, filled_signs
 from boxtrail.assist.smoothing import smoothed, straightened
+from boxtrail.assist.steadying import steadied
 from boxtrail.document.entry import Entry, Source
 from boxtrail.document.spans import spans_of
 from boxtrail.geometry import Box, Size, iou
@@ -20,7 +22,9 @@ Sightings = Mapping[int, Entry]
 BLENDED_IOU = 0.3
 
 
-def settle(leg: Leg, passes: Sequence[Sightings], size: Size) -> Step:
+def settle(
+    leg: Leg, passes: Sequence[Sightings], size: Size, around: Surroundings | None = None
+) -> Step:
     """The passes are from the leg's origin and from its far end in turn."""
     chosen = best_route(leg, passes)
     rows = [[sightings.get(frame) for sightings in passes] for frame in leg.frames]
@@ -29,7 +33,10 @@ def settle(leg: Leg, passes: Sequence[Sightings], size: Size) -> Step:
         for at, (entry, row) in enumerate(zip(chosen, rows, strict=True), 1)
     ]
     doubts = [entry.doubt or 0 if entry else 1 for entry in chosen]
-    boxes = [_in_view(box, leg, size) for box in straightened(leg, smoothed(leg, seen), doubts)]
+    path = straightened(leg, smoothed(leg, seen), doubts)
+    if around:
+        path = steadied(leg, path, np.array(list(map(disagreement, rows))), around)
+    boxes = [_in_view(box, leg, size) for box in path]
     entries = [
         entry if entry and iou(entry.box, box) >= BLENDED_IOU else _blind(row)
         for entry, row, box in zip(chosen, rows, boxes, strict=True)

@@ -23,7 +23,7 @@ def _around(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.convolve(np.pad(values, AROUND // 2, "edge"), np.full(AROUND, 1 / AROUND), "valid")
 
 
-def _disagreement(row: Sequence[Entry | None]) -> float:
+def disagreement(row: Sequence[Entry | None]) -> float:
     """Between the forward passes and the backward ones."""
     pairs = [1 - iou(a.box, b.box) for a in row[::2] if a for b in row[1::2] if b]
     return fmean(pairs) if pairs else USUAL
@@ -34,7 +34,7 @@ def filled_signs(
 ) -> list[Signs]:
     """For each frame: its final box, every pass's sighting, and the one whose scores it keeps."""
     assert leg.far
-    apart = np.sqrt([max(_disagreement(row), 0) for row in rows])
+    apart = np.sqrt([max(disagreement(row), 0) for row in rows])
     own = np.array([logit(entry.doubt or 0) for entry in entries])
     moves = np.array([1 - iou(a, b) for a, b in pairwise([leg.box, *boxes, leg.far])])
     columns = {
