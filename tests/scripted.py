@@ -1,11 +1,12 @@
 """A tracker that does as a test says, on a video whose frames carry their own numbers."""
 
 import copy
+import time
 from pathlib import Path
 
 import numpy as np
 
-from boxtrail.geometry import Box, Size
+from boxtrail.geometry import Box, Size, iou
 from boxtrail.tracking.interface import Result, Tracker
 from boxtrail.video import Video
 
@@ -82,4 +83,21 @@ class Scripted(Tracker):
         alike = {"likeness": max(confidence, 0.05), "resemblance": confidence}
         return Result(
             box, confidence, (confidence,) * 10, (False,) * 10, **alike, seen=confidence > 0.05
+        )
+
+
+class ByPlace(Scripted):
+    """Follows whichever of several paths its first keyframe lies on."""
+
+    def __init__(self, paths, lost=lambda path, frame: False, delay=0.0):
+        super().__init__()
+        self.paths, self.lost, self.delay = paths, lost, delay
+
+    def learn(self, examples):
+        super().learn(examples)
+        frame, box = self.taught[0]
+        path = max(self.paths, key=lambda path: iou(path(frame), box))
+        self.script = lambda f: (
+            time.sleep(self.delay) or path(f),
+            0.01 if self.lost(path, f) else 0.99,
         )

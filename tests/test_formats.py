@@ -1,9 +1,11 @@
 import errno
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+import annotations
 from annotations import read_boxes
 from boxtrail.document.document import Document
 from boxtrail.document.edits import keyed
@@ -15,18 +17,12 @@ from boxtrail.formats import FORMATS, format_for, rows
 from boxtrail.formats.exporting import Export
 from boxtrail.formats.scene import Scene
 from boxtrail.geometry import Box, Size
-from scripted import NumberedVideo
 from strategies import SIZE
 
 ALOV = FORMATS["alov"]
 CLEAN = "1 11 1 1 1 1 21 11 21\n6 31.5 6 11.25 6 11.25 26 31.5 26\n"
+video_of = partial(annotations.video_of, length=100, size=SIZE)
 BOXES = {0: Box(0, 0, 10, 20), 5: Box(10.25, 5, 20.25, 20)}
-
-
-def video_of(size=SIZE, length=100, stretch=(1.0, 1.0)):
-    video = NumberedVideo(length)
-    video.size, video.stretch = size, stretch
-    return video
 
 
 def export_track(track, path, form, video):
@@ -60,7 +56,7 @@ def test_anamorphic_video_is_exported_on_its_stored_grid(tmp_path):
 
 
 def test_the_real_alov_file_is_written_back_as_it_was(shared, tmp_path):
-    real, video = shared / "formats/alov/01-Light_video00001.ann", video_of(Size(1280, 720))
+    real, video = shared / "formats/alov/01-Light_video00001.ann", video_of(size=Size(1280, 720))
     labels = read_boxes(real, video)
     assert list(labels) == list(range(0, 91, 5))
     assert labels[0] == pytest.approx((1011.9, 186.84, 67.3, 81.72))

@@ -73,7 +73,7 @@ def test_the_whole_job(launch, tmp_path):
         user.wait_for_run()
 
     user.go_to(215)
-    user.drag(user.session.entry.box.centre, true_box(215).centre + np.array([0, 4]))
+    user.drag(user.session.entry.box.centre, true_box(215).centre + np.array([0, 7]))
     keyframes = {frame: user.track.entries[frame] for frame in user.track.marks}
     assert {0, 215} <= set(keyframes)
     user.export(tmp_path / "fish")

@@ -87,7 +87,8 @@ class User:
         field = dialog.findChild(QLineEdit)
         field.setText(str(path))
         QTest.keyClick(field, Qt.Key.Key_Return)
-        self.activate()
+        self.window.activateWindow()
+        self.wait(lambda: self.window.isActiveWindow() or QApplication.activeModalWidget())
 
     def dialog(self, kind):
         self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(kind)))
@@ -97,13 +98,13 @@ class User:
     def answer(self, word):
         [button] = [b for b in self.dialog(QMessageBox).buttons() if b.text().startswith(word)]
         QTest.mouseClick(button, LEFT)
-        self.activate()
 
     def import_file(self, path, *answers):
         self.choose_file("Ctrl+I", path)
         for word in answers:
             self.answer(word)
         self.wait_for_run()
+        self.activate()
 
     def export(self, path, form=None, images=False):
         """Does not wait for it."""

@@ -63,7 +63,7 @@ def convert(
         project, imported = read(answers._replace(missing=Missing.UNLABELLED))
         out = replace(out, export=replace(out.export, noting=False))
     with closing(project):
-        out.check(project.document, [annotations, *(source.files() if source else ())], force)
+        out.check(project.document, [*imported.files, *(source.files() if source else ())], force)
         if not is_project(annotations):
             say(imported.report(annotations.name))
         say(out.write(project, source, imported))

@@ -80,7 +80,7 @@ def _fill_one(
     sparse: Sparse, out: Output, method: Method, report: Path | None, force: bool
 ) -> None:
     source, project = sparse.video, sparse.project
-    out.check(project.document, inputs := [*source.files(), sparse.keys], force)
+    out.check(project.document, inputs := [*source.files(), *sparse.imported.files], force)
     if report:
         check_output(report, inputs, force)
     for remark in sparse.imported.remarks:

@@ -37,7 +37,7 @@ def thin(window: "MainWindow", everything: bool) -> None:
 
 def partner(window: "MainWindow", merging: bool) -> None:
     session = window.session
-    choices = {track.name: track.id for track in objects.partners(session)}
+    choices = {track.name: track.id for track in objects.partners(session, merging)}
     title, text, act = (
         ("Merge", "Take over the boxes of:", objects.merge)
         if merging

@@ -86,6 +86,7 @@ def ask_which(
     dialog = _input_dialog(parent, title, text)
     dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
     dialog.setComboBoxItems(list(choices))
+    dialog.setTextValue(next(iter(choices)))
     dialog.textValueSelected.connect(lambda name: then(choices[name]))
     dialog.open()
 

@@ -23,7 +23,7 @@ def load_boxes(path: Path, video: Video, answers: Answers) -> Loaded:
         if project.store.link().fingerprint != video.fingerprint():
             project.close()
             raise ProjectError(f"{path} was made for a different video than {video.path}.")
-        return Loaded(project, Imported(project.document, Scene.of(video), []))
+        return Loaded(project, Imported(project.document, Scene.of(video), [], files=[path]))
     imported = import_annotations(path, Scene.of(video), answers)
     project = scratch_project(video.fingerprint(), len(video))
     project.edit("Import", imported.document)

@@ -148,12 +148,13 @@ def _write_text(path: Path, pieces: Iterable[str], meter: _Meter) -> None:
 
 def _write_images(video: Video, places: Mapping[int, Sequence[Path]], meter: _Meter) -> None:
     """On the stored pixel grid, as the boxes are."""
-    from boxtrail.video.writing import jpeg
+    from boxtrail.video.writing import encoded
 
     size = Scene.of(video).size_of()
     with closing(prefetched(video, places)) as frames:
         for frame, picture in frames:
-            data, (first, *more) = jpeg(picture, size), places[frame]
+            first, *more = places[frame]
+            data = encoded(picture, size, first.suffix)
             for path in (first, *more):
                 path.parent.mkdir(parents=True, exist_ok=True)
             first.write_bytes(data)

@@ -3,7 +3,7 @@
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
@@ -42,6 +42,8 @@ class Imported:
     remarks: list[str]
     originals: Mapping[int, Original] = field(default_factory=dict)
     """By frame, for a file of one object."""
+    files: Sequence[Path] = field(default=(), compare=False)
+    """Where the boxes were read from."""
 
     def report(self, name: str) -> str:
         tracks = self.document.tracks.values()
@@ -60,9 +62,8 @@ def import_annotations(path: Path, scene: Scene, answers: Answers = UNASKED) -> 
     """From a file, a data set's folder or its zip. Raises `Unclear` where it needs an answer."""
     try:
         with _unpacked(path) as place:
-            first, *more = (
-                _read(each, scene, answers) for each in sources_at(place, answers.format)
-            )
+            sources = sources_at(place, answers.format)
+            first, *more = (_read(source, scene, answers) for source in sources)
     except OSError as error:
         raise FormatError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     document, remarks = first.document, dict.fromkeys(first.remarks)
@@ -71,7 +72,8 @@ def import_annotations(path: Path, scene: Scene, answers: Answers = UNASKED) -> 
         remarks |= dict.fromkeys(other.remarks)
     if not (document.tracks or document.job):
         raise FormatError(" ".join([f"{path.name} has no box.", *remarks]))
-    return Imported(document, first.scene, list(remarks), {} if more else first.originals)
+    originals, files = {} if more else first.originals, [path, *(main for _, main in sources)]
+    return Imported(document, first.scene, list(remarks), originals, files)
 
 
 def _read(source: Source, scene: Scene, answers: Answers) -> Imported:

@@ -106,8 +106,7 @@ def _by_markup(file: Path) -> list[str]:
             return ["coco"]
         if '"sequence"' in text or '"result"' in text:
             return ["label-studio"]
-        if isinstance(data := read_json(file), list) or "categories" in str(list(data or ())):
-            return ["label-studio" if isinstance(data, list) else "coco"]
+        read_json(file)  # A fault in its syntax is the better thing to tell.
         raise FormatError(f"{file.name} is JSON, but neither COCO's nor Label Studio's.")
     return []
 

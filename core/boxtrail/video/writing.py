@@ -13,14 +13,13 @@ from boxtrail.files import replacing
 from boxtrail.geometry import Size
 from boxtrail.video.base import DEFAULT_RATE, Picture
 
-JPEG_QUALITY = 95
 
-
-def jpeg(picture: Picture, size: Size) -> bytes:
+def encoded(picture: Picture, size: Size, suffix: str) -> bytes:
+    """As a .png file, or a .jpg of quality 95."""
     pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
     if pixels.shape[1::-1] != size:
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+    return cv2.imencode(suffix, pixels)[1].tobytes()
 
 
 def write_video(

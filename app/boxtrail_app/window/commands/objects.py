@@ -4,9 +4,13 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from boxtrail.document import objects
 from boxtrail.document.document import Attribute, label_name
 from boxtrail.document.entries import Entries
+from boxtrail.document.records import Frames
+from boxtrail.document.spans import describe
 from boxtrail.document.track import Track
 from boxtrail.errors import BoxtrailError
 from boxtrail.formats.importing import Imported
@@ -14,12 +18,17 @@ from boxtrail_app.window.banner import Tone
 from boxtrail_app.window.keys import key
 from boxtrail_app.window.session import Session, command, unlocked
 
+BRIEFLY = 10
+"""Frames. Two tracks of one object can overlap for so long."""
+
 
 @command
 def select_next(session: Session, direction: int) -> None:
-    """Among the objects on this frame or, if there is no other, among all."""
-    now, here = session.track.id, {track.id for track, _ in session.here()}
-    if numbers := sorted(here - {now} or session.document.tracks)[::direction]:
+    """Among the objects that have begun and are not outside or, with no other such, among all."""
+    now, frame, tracks = session.track.id, session.playhead.wanted, session.document.tracks
+    begun = (track for track in tracks.values() if track.entries.frames[0] <= frame)
+    here = {track.id for track in begun if not (track.hidden or track.is_outside(frame))}
+    if numbers := sorted(here - {now} or tracks)[::direction]:
         session.select(next((n for n in numbers if (n - now) * direction > 0), numbers[0]))
 
 
@@ -58,8 +67,8 @@ def split(session: Session) -> None:
     session.notice.emit(f"From frame {frame} on, it is {second.name}.", Tone.NEWS)
 
 
-def partners(session: Session) -> list[Track]:
-    """The other objects, those whose nearest box is closest in time and place first."""
+def partners(session: Session, merging: bool) -> list[Track]:
+    """The other objects, the nearest in time and place first. To merge, those not seen with it."""
     frame, own = session.playhead.frame, session.track
 
     def nearest(track: Track) -> int:
@@ -68,9 +77,9 @@ def partners(session: Session) -> list[Track]:
 
     centre = own.entries[nearest(own)].box.centre
 
-    def distance(track: Track) -> tuple[int, float]:
-        at = nearest(track)
-        return abs(at - frame), math.dist(centre, track.entries[at].box.centre)
+    def distance(track: Track) -> tuple[bool, int, float]:
+        at, together = nearest(track), merging and len(_shared(own, track)) > BRIEFLY
+        return together, abs(at - frame), math.dist(centre, track.entries[at].box.centre)
 
     others = (track for track in session.document.tracks.values() if track.id != own.id)
     return sorted(others, key=distance)
@@ -80,7 +89,10 @@ def partners(session: Session) -> list[Track]:
 def merge(session: Session, number: int) -> None:
     track, other = unlocked(session.track), _editable(session, number)
     session.edit("Merge", session.document.with_tracks(objects.merge(track, other)))
-    session.notice.emit(f"{track.name} now has the boxes of {other.name} too.", Tone.NEWS)
+    told = f"{track.name} now has the boxes of {other.name} too."
+    if len(both := _shared(track, other)):
+        told += f" Both had a box on {describe(both)}; a keyframe stayed, or else this object's."
+    session.notice.emit(told, Tone.WARNING if len(both) else Tone.NEWS)
 
 
 @command
@@ -92,6 +104,11 @@ def swap(session: Session, number: int) -> None:
     )
     session.edit("Swap", session.document.with_tracks(objects.swap(track, other, frame)))
     session.notice.emit(f"Swapped {track.name} and {other.name} from frame {frame} on.", Tone.NEWS)
+
+
+def _shared(one: Track, other: Track) -> Frames:
+    mine, theirs = (track.entries.frames[track.labelled] for track in (one, other))
+    return np.intersect1d(mine, theirs, assume_unique=True)
 
 
 def _editable(session: Session, number: int) -> Track:

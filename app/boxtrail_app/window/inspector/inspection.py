@@ -68,7 +68,7 @@ class Inspection(QObject):
     @property
     def run(self) -> Run | None:
         entry, runs = self.session.entry, self.session.project.runs
-        if self.pinned and runs[self.pinned] in self.runs_here():
+        if self.pinned and runs[self.pinned].leg_with(self.frame):
             return runs[self.pinned]
         if entry and entry.is_mark:  # Most likely a correction: show what went wrong there.
             return next(iter(self.runs_here()), None)

@@ -12,7 +12,7 @@ FORMAT = Format(
     read,
     write,
     (MAIN,),
-    lambda sheet, frame: f"images/frame_{frame:06d}.jpg",
+    lambda sheet, frame: f"images/frame_{frame:06d}.png",
     ".xml",
     frozenset(Feature),
 )
