@@ -1,5 +1,7 @@
 """Many objects, and getting around, in the real window."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -296,3 +298,8 @@ def test_the_first_frame_shows_while_a_video_is_indexed(demo, monkeypatch):
     first, opened = (each for each in news if not isinstance(each, float))
     opened.project.close()
     assert np.array_equal(first.picture, opened.picture)
+
+
+def test_showing_a_video_does_not_wait_for_torch():
+    script = "import sys, boxtrail_app.window.workspace; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

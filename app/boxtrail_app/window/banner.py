@@ -54,7 +54,10 @@ class Banner(QFrame):
             word, self._cure = cure or ("", self.hide)
             self.cure.setText(word)
             self.cure.setVisible(bool(cure))
-            self.setStyleSheet(STYLE.format(back=tone.value, **theme.DARK._asdict()))
+            if (
+                style := STYLE.format(back=tone.value, **theme.DARK._asdict())
+            ) != self.styleSheet():
+                self.setStyleSheet(style)
             self._fit()
             self.raise_()
         self.setVisible(bool(text))

@@ -229,7 +229,9 @@ class Canvas(QWidget):
                     painting.look_of(track, entry, session.playhead.frame),
                 )
                 hovered = track.id == self._hovered
-                painting.paint_outline(painter, box, look, 3 if hovered else 1)
+                painting.paint_outline(
+                    painter, box, look, 3 if hovered else 1 + (len(here) <= NAMED)
+                )
                 if hovered or len(here) <= NAMED:
                     name = track.name if hovered or len(here) <= NAMED // 5 else str(track.id)
                     painting.paint_tag(painter, box.x - 1, box.y - 1, (name, look.colour))

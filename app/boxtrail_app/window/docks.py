@@ -1,10 +1,19 @@
 """The panels beside the picture: three that share a place as tabs, and the close-up below."""
 
+from itertools import product
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QHBoxLayout,
+    QMainWindow,
+    QTabWidget,
+    QToolButton,
+    QWidget,
+)
 
+from boxtrail_app.window import theme
 from boxtrail_app.window.controls import Controls
 from boxtrail_app.window.review.panel import ReviewPanel
 from boxtrail_app.window.review.tour import Tour
@@ -16,9 +25,32 @@ RIGHT = Qt.DockWidgetArea.RightDockWidgetArea
 WIDTH, CLOSEUP_HEIGHT = 280, 190
 
 
+class Title(QWidget):
+    """A panel's name and its close button. As a tab it has its name already, and this is empty."""
+
+    def __init__(self, window: QMainWindow, dock: QDockWidget) -> None:
+        super().__init__()
+        self._window, self._dock = window, dock
+        self._name, self._close = theme.label(dock.windowTitle(), dim=True), QToolButton()
+        self._close.setText("×")
+        self._close.setStyleSheet("padding: 0 2px")
+        self._close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._close.clicked.connect(dock.hide)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(8, 1, 4, 1)
+        layout.addWidget(self._name, 1)
+        layout.addWidget(self._close)
+
+    def fit(self) -> None:
+        tabbed = any(not dock.isHidden() for dock in self._window.tabifiedDockWidgets(self._dock))
+        for part in (self._name, self._close):
+            part.setVisible(not tabbed)
+
+
 def _dock(window: QMainWindow, controls: Controls, name: str, title: str) -> QDockWidget:
     dock = QDockWidget(title, window)
     dock.setObjectName(name)
+    dock.setTitleBarWidget(Title(window, dock))
     dock.visibilityChanged.connect(controls.actions[name].setChecked)
     return dock
 
@@ -31,6 +63,9 @@ class Docks:
         self.inspector: QDockWidget = _dock(window, controls, "inspector", "Inspector")
         self.closeup: QDockWidget = _dock(window, controls, "closeup", "Close-up")
         self._all = self.objects, self.review, self.inspector, self.closeup
+        for dock, title in product(self._all, window.findChildren(Title)):
+            dock.visibilityChanged.connect(title.fit, Qt.ConnectionType.QueuedConnection)
+        window.setDockOptions(window.dockOptions() | window.DockOption.GroupedDragging)
         self.inspector.visibilityChanged.connect(self._wake_inspector)
         window.setTabPosition(RIGHT, QTabWidget.TabPosition.North)
         tools = map(controls.tool, ("previous_doubt", "next_doubt", "accept", "sheet"))

@@ -70,6 +70,8 @@ class Session(QObject):
         self.span = range(0)
         """The frames that are selected."""
         self._selected, self._label = 1, DEFAULT_LABEL
+        self._seen: dict[int, tuple[int, Track, Entry | None]] = {}
+        """What `here` last looked up. An edit changes few tracks, and pointing changes none."""
         self.ranking = Ranking()
         self.stretches = self.ranking.worst_first(self.document)
         self._timer = QTimer(self, singleShot=True, interval=RANKING_MS)
@@ -106,9 +108,14 @@ class Session(QObject):
 
     def here(self) -> list[tuple[Track, Entry]]:
         """The boxes on the frame that is on screen, but for those of hidden objects."""
-        frame, tracks = self.playhead.frame, self.document.tracks.values()
-        found = ((track, track.entries.get(frame)) for track in tracks if not track.hidden)
-        return [(track, entry) for track, entry in found if entry and entry.box.area]
+        frame, found = self.playhead.frame, []
+        for number, track in self.document.tracks.items():
+            seen = self._seen.get(number)
+            if not (seen and seen[0] == frame and seen[1] is track):
+                self._seen[number] = seen = frame, track, track.entries.get(frame)
+            if (entry := seen[2]) and entry.box.area and not track.hidden:
+                found.append((track, entry))
+        return found
 
     def select(self, number: int) -> None:
         self._selected = number

@@ -45,11 +45,11 @@ QToolBar::separator {{ background: {line}; width: 1px; margin: 5px 6px; }}
 QToolButton {{ border: none; border-radius: 5px; padding: 5px 5px; }}
 QToolButton:hover, QToolButton:checked {{ background: {line}; }}
 QFileDialog QToolButton {{ background: #9aa3b2; padding: 2px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle, QMainWindow::separator {{ background: {line}; }}
 QMainWindow::separator {{ width: 1px; height: 1px; }}
-QDockWidget::close-button, QDockWidget::float-button {{ background: #9aa3b2; border-radius: 3px; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {disabled}; background: {backdrop}; }}
 QLabel[dim="true"] {{ color: {dim}; }}
 Welcome QListWidget::item:hover {{ background: {raised}; }}

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from boxtrail.document.document import Document
 from boxtrail.document.records import Frames
+from boxtrail.document.track import Track
 from boxtrail.geometry import Box, Boxes
 
 FARTHEST = 3
@@ -20,26 +21,27 @@ class Surroundings(NamedTuple):
     """The object's own next ones beyond each end."""
 
 
+def _known(track: Track) -> NDArray[np.float64]:
+    """Rows of the frames that have a label, and of x, y, w and h there."""
+    columns = np.c_[track.entries.frames, track.entries.column("box")][track.labelled]
+    return np.ascontiguousarray(columns.T)
+
+
 class Crowd:
     def __init__(self, document: Document) -> None:
         self._tracks = {n: track for n, track in document.tracks.items() if track.labelled.any()}
-        self._known = [
-            (track.entries.frames[track.labelled], track.entries.column("box")[track.labelled].T)
-            for track in self._tracks.values()
-        ]
+        self._known = [_known(track) for track in self._tracks.values()]
 
     def boxes_on(self, frames: Frames) -> Boxes:
         """[frames, objects, 4]: on the straight line where one has no box yet, or zeros."""
-        found = np.zeros((len(frames), len(self._tracks), 4))
-        for at, (track, (known, sides)) in enumerate(
-            zip(self._tracks.values(), self._known, strict=True)
+        found, wanted = np.zeros((len(self._tracks), 4, len(frames))), frames.astype(float)
+        for own, track, (known, *sides) in zip(
+            found, self._tracks.values(), self._known, strict=True
         ):
-            if known[0] <= frames.max() and frames.min() <= known[-1]:
-                found[:, at] = np.transpose(
-                    [np.interp(frames, known, side, 0, 0) for side in sides]
-                )
-                found[track.outside(frames), at] = 0
-        return found
+            own[:] = [np.interp(wanted, known, side, 0, 0) for side in sides]
+            if len(track.marks) > len(track.keyframes):
+                own[:, track.outside(frames)] = 0
+        return found.transpose(2, 0, 1)
 
     def apart_from(self, track: int) -> NDArray[np.bool_]:
         """For each object, whether it is another than this."""

@@ -71,7 +71,7 @@ def with_results(document: Document, reports: Iterable[Report]) -> Document:
 def _reports(
     runner: Runner, run: int, plan: Plan, tracker: Tracker, turn: int, dropped: Container[int]
 ) -> Generator[tuple[Place, Report | None]]:
-    """In a gap, an object has `turn` frames at a time: as many as stay decoded for the next."""
+    """An object has a gap, or `turn` frames of it, at a time: so many stay decoded for the next."""
     for at, leg in enumerate(plan.legs):
         yield _place(leg), None
         if not at:
@@ -80,7 +80,8 @@ def _reports(
         with closing(runner.steps(tracker, plan, leg, run)) as steps:
             for count, step in enumerate(steps):
                 left = _after(left, leg, step)
-                yield _place(leg, count // turn if leg.far else count), Report(run, step, left)
+                turns = count // turn * (len(leg.frames) > turn)
+                yield _place(leg, turns if leg.far else count), Report(run, step, left)
                 if plan.track in dropped or not left.legs:
                     return
 

@@ -7,8 +7,6 @@ from typing import ClassVar, Self
 import torch
 from torch import Tensor
 
-MEAN_COLOUR = (123.675, 116.28, 103.53)
-
 
 @dataclass
 class Backbone(ABC):

@@ -6,9 +6,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from boxtrail.tracking.backbone import MEAN_COLOUR, Backbone
+from boxtrail.tracking.backbone import Backbone
 from boxtrail.tracking.features import Encoded, Features, Projection
 from boxtrail.tracking.settings import FeatureSettings
+from boxtrail.tracking.windows import MEAN_COLOUR
 from boxtrail.video import Picture
 
 BINS = 3

@@ -7,7 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from boxtrail.tracking.backbone import MEAN_COLOUR, Backbone
+from boxtrail.tracking.backbone import Backbone
+from boxtrail.tracking.windows import MEAN_COLOUR
 
 COLOUR_SPREAD = (58.395, 57.12, 57.375)
 

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from boxtrail.geometry import Box
-from boxtrail.tracking.backbone import MEAN_COLOUR
 from boxtrail.video import Picture
 
+MEAN_COLOUR = (123.675, 116.28, 103.53)
 MAX_ASPECT = 4.0
 MAX_SUPERSAMPLING = 3
 
