@@ -1,4 +1,4 @@
-"""Filling all tracks of a MOT clip in one run, beside straight lines between the same keyframes."""
+"""All tracks of a MOT clip in one run, beside straight lines between the same keyframes."""
 
 import argparse
 import resource
@@ -12,12 +12,13 @@ from annotator import every
 from boxtrail import open_video
 from boxtrail.assist.line import interpolate
 from boxtrail.assist.others import with_others
-from boxtrail.assist.plan import gaps, plan_filling
+from boxtrail.assist.plan import Plan, Reach, gaps, plan_filling, plan_tracking
 from boxtrail.assist.review import Ranking
 from boxtrail.assist.unattended import carry_out
 from boxtrail.document.document import Document
 from boxtrail.document.edits import keyed
 from boxtrail.document.locate import scratch_project
+from boxtrail.document.track import Track
 from boxtrail.formats.importing import import_annotations
 from boxtrail.formats.questions import Answers, Missing
 from boxtrail.formats.scene import Scene
@@ -35,15 +36,29 @@ def score(filled: Document, truth: Document) -> float:
     return fmean(means)
 
 
+def _following(track: Track, length: int) -> Plan:
+    """From its first box alone, without pausing, up to its last frame."""
+    first = keyed({track.keyframes[0]: track.labels()[track.keyframes[0]]}, track.id)
+    reach = Reach(track.keyframes[-1] - track.keyframes[0])
+    return plan_tracking(first, track.keyframes[0], 1, length, keep_lost=True, reach=reach)
+
+
 def measure(folder: Path, choice: Choice, spacing: int, alone: bool) -> str:
     with open_video(folder / "video.mp4") as video:
         answers = Answers(missing=Missing.UNLABELLED)
         truth = import_annotations(folder, Scene.of(video), answers).document
-        keys = [keyed(every(t.labels(), spacing), number) for number, t in truth.tracks.items()]
+        keys = [
+            keyed(every(t.labels(), spacing or len(video)), number)
+            for number, t in truth.tracks.items()
+        ]
         sparse = Document().with_tracks(keys)
         project = scratch_project("", len(video))
         project.edit("Import", sparse)
-        plans = with_others([plan_filling(t, legs) for t in keys if (legs := [*gaps(t)])], sparse)
+        if spacing:
+            plans = [plan_filling(track, legs) for track in keys if (legs := [*gaps(track)])]
+        else:
+            plans = [_following(track, len(video)) for track in keys if len(track.keyframes) > 1]
+        plans = with_others(plans, sparse)
         plans = [replace(plan, others={}, crowd=None) for plan in plans] if alone else plans
         tracker, start = choice.load(), time.perf_counter()
         with patch.object(video, "_read", wraps=video._read) as reads:
@@ -61,10 +76,10 @@ def measure(folder: Path, choice: Choice, spacing: int, alone: bool) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", type=Path, help="a folder of MOT clips, each with a video.mp4")
-    parser.add_argument("--every", type=int, default=30)
+    parser.add_argument("--every", type=int, default=30, help="0 tracks from each first box")
     parser.add_argument("--tracker", default=Choice.name)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
-    parser.add_argument("--alone", action="store_true", help="fill each track as if it were alone")
+    parser.add_argument("--alone", action="store_true", help="as if each track were the only one")
     args = parser.parse_args()
     for seed in args.seeds:
         for folder in sorted(path.parent for path in args.set.glob("*/gt")):

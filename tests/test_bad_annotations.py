@@ -52,6 +52,7 @@ CASES = [
     ),
     ("gt.txt", "1,1,5,5,9,9,1,1,1\n2,1,5,5,9,9,1,1\n", "gt.txt, line 2: This row has 8"),
     ("gt.txt", "1,1,5,5,9,9,1,1,1\n1,1,6,5,9,9,1,1,1\n", "gt.txt, line 2: .*another box"),
+    ("gt.txt", "1;1;1 201,5;5;9;9;1;1;1\n", "line 1: '1 201,5' is not a number"),
     ("gt.txt", "1,1,5,5,9,9,1,1e9,1\n", "line 1: An id and a class"),
     ("gt.txt", "1,1,900,5,9,9,1,1,1\n", "line 1: .*off the 200×100 picture"),
     ("frame_1.txt", "0 0.5 0.5 0.1 0.1\n0 50 50 10 10\n", "frame_1.txt, line 2: YOLO's figures"),

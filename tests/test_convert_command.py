@@ -49,6 +49,14 @@ def test_a_job_goes_through_each_format_and_back(boxtrail, form):
     assert len(Path("again/gt/gt.txt").read_text().splitlines()) == 50
 
 
+def test_an_object_that_may_still_be_there_ends_a_detection_export(boxtrail):
+    Path("job/gt/gt.txt").write_text("1,1,5,5,9,9,1,1,1\n1,2,55,5,9,9,1,1,1\n2,2,55,5,9,9,1,1,1")
+    arguments = "convert", "job", "--video", CLIP, "--missing", "unlabelled", "--format", "yolo"
+    assert "frame 1: an object's track has ended" in boxtrail(*arguments, "-o", "a")[1]
+    boxtrail(*arguments, "-o", "b", "--complete")
+    assert [len(list(Path(name).glob("labels/*"))) for name in "ab"] == [1, 30]
+
+
 def test_it_asks_only_where_the_answer_matters(boxtrail):
     status, said = boxtrail("convert", "job", "-o", "out.xml", "--format", "cvat")
     assert (status, said.endswith("Add --missing absent or unlabelled.")) == (1, True)

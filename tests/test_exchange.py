@@ -144,7 +144,7 @@ def test_detection_keeps_to_complete_frames_and_leaves_out_lost_ones(tmp_path):
     assert rows[3][1] == "1 0.975000 0.950000 0.050000 0.100000"
     assert "frames 0–2, 12–29: not marked as complete" in report
     assert "frame 5: an object is lost" in report
-    assert "YOLO cannot hold object ids, which boxes are keyframes." in report
+    assert "YOLO cannot hold object ids or the difference between drawn and machine" in report
 
 
 @every_format

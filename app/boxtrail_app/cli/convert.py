@@ -33,6 +33,9 @@ def convert(
         Missing | None, Option(case_sensitive=False, help="What a frame with no box means.")
     ] = None,
     first_frame: FirstFrame = None,
+    complete: Annotated[
+        bool, Option("--complete", help="Every object is labelled on every frame.")
+    ] = False,
     images: Annotated[bool, Option("--images", help="Write the frames as images too.")] = False,
     every: Annotated[int, Option(min=1, metavar="N", help="Only every Nth frame.")] = 1,
     force: Force = False,
@@ -63,6 +66,9 @@ def convert(
         project, imported = read(answers._replace(missing=Missing.UNLABELLED))
         out = replace(out, export=replace(out.export, noting=False))
     with closing(project):
+        if complete:
+            whole = range(imported.scene.length or 0)
+            project.edit("Mark complete", replace(project.document, complete=(whole,)))
         out.check(project.document, [*imported.files, *(source.files() if source else ())], force)
         if not is_project(annotations):
             say(imported.report(annotations.name))

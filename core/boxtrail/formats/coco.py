@@ -71,7 +71,7 @@ def _frames(images: list[Record], found: Found) -> dict[object, int]:
     if None in numbers:
         frames = frames_of(found, [image["file_name"] for image in images], sizes)
     else:
-        first = found.answers.first
+        numbers, first = list(map(float, numbers)), found.answers.first
         if first is None:  # Some converters count from 1, which shows on the last frame.
             first = int(0 not in numbers and found.scene.length in numbers)
         frames = [found.frame(number, first, (found.name, 0)) for number in numbers]

@@ -34,7 +34,7 @@ class Feature(StrEnum):
     IDS = "object ids"
     ATTRIBUTES = "attributes"
     OCCLUSION = "occlusion"
-    SOURCES = "which boxes are keyframes"
+    SOURCES = "the difference between drawn and machine boxes"
     SHAPES = "the CVAT job's other shapes"
 
 

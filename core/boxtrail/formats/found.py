@@ -1,5 +1,6 @@
 """What a format's reader finds in its files, before any of it is checked."""
 
+import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
@@ -92,6 +93,7 @@ class Found:
         return self.things[key]
 
     def nameless(self, label: str) -> Thing:
+        label = unicodedata.normalize("NFC", label)  # Each image's file may spell it its own way.
         thing = self.thing(("any", label), label)
         thing.nameless = True
         return thing

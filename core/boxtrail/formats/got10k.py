@@ -1,12 +1,11 @@
 """GOT-10k: x,y,w,h for every frame, with pixels counted from 0, and files of flags."""
 
-import re
 from pathlib import Path
 
 from boxtrail.formats.format import Feature, Files, Format, Holes, Kind
 from boxtrail.formats.found import Found
 from boxtrail.formats.regions import box_text, flagged_absent, flags_beside, take_rows
-from boxtrail.formats.rows import beside, read_rows, read_text
+from boxtrail.formats.rows import beside, read_rows, read_settings
 from boxtrail.formats.sheet import Item, Sheet
 
 HALF_SHOWN, ALL_SHOWN = 4, 8
@@ -15,10 +14,9 @@ HALF_SHOWN, ALL_SHOWN = 4, 8
 
 def read(path: Path, found: Found) -> None:
     rows, meta = read_rows(path, 4), beside(path, "meta_info.ini")
-    named = meta and re.search(r"^object_class *:(.*)", read_text(meta), re.M | re.I)
     cover = flags_beside(path, "cover.label", len(rows))
     occluded = {at for at, level in enumerate(cover) if level <= HALF_SHOWN}
-    thing = found.thing(label=named[1] if named else "")
+    thing = found.thing(label=read_settings(meta).get("object_class", "") if meta else "")
     take_rows(found, thing, rows, 0, flagged_absent(path, len(rows)), occluded)
 
 

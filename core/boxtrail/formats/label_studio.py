@@ -67,7 +67,8 @@ def _results(task: Record, found: Found) -> list[Record]:
 def _read_track(value: Record, number: int, place: Place, found: Found) -> None:
     pace, size = _pace(value, place, found), found.scene.size_of()
     keys: dict[int, Key] = {}
-    for key in sorted(value["sequence"], key=lambda key: key["frame"]):
+    numbered = ({**key, "frame": float(key["frame"])} for key in value["sequence"])
+    for key in sorted(numbered, key=lambda key: key["frame"]):
         counted = (
             key["frame"] if pace == 1 else min(round((key["frame"] - 1) * pace) + 1, found.limit)
         )

@@ -10,7 +10,16 @@ from boxtrail.errors import FormatError
 from boxtrail.formats.format import Feature, Files, Format, Holes, Kind
 from boxtrail.formats.found import Found
 from boxtrail.formats.regions import box_text
-from boxtrail.formats.rows import MAX_BYTES_OF_MANY, Row, beside, equally_long, read_text, rows_in
+from boxtrail.formats.rows import (
+    MAX_BYTES_OF_MANY,
+    Row,
+    beside,
+    equally_long,
+    plain,
+    read_settings,
+    read_text,
+    rows_in,
+)
 from boxtrail.formats.sheet import Sheet
 from boxtrail.geometry import Box, Size
 from boxtrail.video.base import DEFAULT_RATE
@@ -66,15 +75,11 @@ def _read_sequence(path: Path, found: Found) -> None:
     above = beside(path.parent, "seqinfo.ini") if path.parent.name.lower() == "gt" else None
     if not (file := above or beside(path, "seqinfo.ini")):
         return
-    pairs = re.findall(r"^[ \t]*(\w+)[ \t]*[=:](.*)", read_text(file).lower(), re.M)
-    figures = {"seqlength": 0, "imwidth": 0, "imheight": 0, "framerate": 0}
-    for name, value in pairs:
-        if name in figures:
-            try:
-                figures[name] = round(float(value.replace(",", ".")))
-            except (ValueError, OverflowError):
-                raise FormatError(f"{file}: Its {name} is not a number.") from None
-    length, width, height, rate = figures.values()
+    said, names = read_settings(file), ("seqlength", "imwidth", "imheight", "framerate")
+    try:
+        length, width, height, rate = (round(float(plain(said.get(name) or "0"))) for name in names)
+    except (ValueError, OverflowError):
+        raise FormatError(f"{file}: Its length, size or rate is not a number.") from None
     found.states(length, Size(width, height), rate)
 
 

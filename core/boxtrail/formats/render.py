@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -59,20 +58,23 @@ def _draw(picture: Picture, item: Item) -> None:
 
 @lru_cache(maxsize=1024)
 def _tag(text: str, colour: str, size: int) -> Picture:
-    font = _font_for(text, size)
+    font = _font_for("".join(sorted({*text} - {*"0123456789"})), size)
     image = Image.new("RGB", (round(font.getlength(text)) + size // 2, size * 4 // 3), colour)
     ink = "black" if image.convert("L").getpixel((0, 0)) > 110 else "white"  # type: ignore[operator]
     ImageDraw.Draw(image).text((size // 4, image.height / 2), text, ink, font, "lm")
     return np.asarray(image)
 
 
+@lru_cache
 def _font_for(text: str, size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Beyond ASCII, the first font on this computer that has all its characters."""
-    if not text.isascii():
-        from matplotlib.font_manager import findfont, fontManager, get_font
+    """Beyond ASCII, the font on this computer that has most of its characters."""
+    if text.isascii():
+        return ImageFont.load_default(size)
+    from matplotlib.font_manager import findfont, fontManager, get_font
 
-        upright = (font.fname for font in fontManager.ttflist if font.style == "normal")
-        for file in chain([findfont("DejaVu Sans")], sorted(upright)):
-            if "LastResort" not in file and all(map(get_font(file).get_char_index, map(ord, text))):
-                return ImageFont.truetype(file, size)
-    return ImageFont.load_default(size)
+    upright = (font.fname for font in fontManager.ttflist if font.style == "normal")
+    files = [findfont("DejaVu Sans"), *sorted(f for f in upright if "LastResort" not in f)]
+    best = max(
+        files, key=lambda file: sum(bool(get_font(file).get_char_index(ord(c))) for c in text)
+    )
+    return ImageFont.truetype(best, size)

@@ -65,7 +65,7 @@ def cannot_hold(document: Document, form: Format) -> list[str]:
     lost = [str(feature) for feature, there in has.items() if there and feature not in form.holds]
     if form.kind is Kind.ONE_OBJECT and form.holes is Holes.ABSENT:
         lost += ["the difference between absent and unlabelled"] * any(map(_has_holes, tracks))
-    return [f"{form.title} cannot hold {', '.join(lost)}."] if lost else []
+    return [f"{form.title} cannot hold {' or '.join(lost)}."] if lost else []
 
 
 def _has_holes(track: Track) -> bool:

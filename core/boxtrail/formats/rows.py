@@ -17,6 +17,8 @@ TWO_BOXES = "An earlier row has another box for this frame. Keep one of them."
 PLAIN = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?,)++-?[0-9]++(?:\.[0-9]++)?\n?")
 """A row as programs write it, which is read the quick way."""
 SEPARATORS = re.compile(r"""[\s;|"'`]+""")
+CELLS = re.compile(r";[^;0-9]*+[0-9][^;]*+;[^;0-9]*+[0-9]")
+SETTING = re.compile(r"^[ \t]*(\w+)[ \t]*[=:](.*?)(?:\s[#;] .*)?$", re.M)
 SHARED_NAMES = re.compile(
     r"(groundtruth.*|gt|abs.*|full_occlusion|out_of_view)\.txt|.*\.(label|tag)"
 )
@@ -121,6 +123,12 @@ def unique(rows: Iterable[tuple[Row, int, Box]]) -> dict[int, Box]:
     return boxes
 
 
+def read_settings(path: Path) -> dict[str, str]:
+    """An INI file's values by their names in lower case, whatever their section."""
+    pairs = SETTING.findall(read_text(path))
+    return {name.lower(): re.sub(r'^"(.*)"$', r"\1", value.strip()) for name, value in pairs}
+
+
 def read_text(path: Path, limit: int | None = None) -> str:
     with reading(path, limit or MAX_BYTES):
         return path.read_text(encoding="utf-8-sig", errors="replace")
@@ -154,6 +162,8 @@ def inside(folder: Path, name: str) -> Path | None:
 
 def _fields(text: str, columns: Container[int]) -> list[str]:
     """A comma is a decimal mark only where the other separators already give every column."""
+    if CELLS.search(text):  # Then neither a space nor a comma separates, as in 1 080,5.
+        return [field for cell in text.split(";") if (field := cell.strip(" \t\n\xa0\"'`"))]
     fields = [field for part in SEPARATORS.split(text) if (field := part.strip(","))]
     if len(fields) in columns and len(fields) > 1:
         return fields

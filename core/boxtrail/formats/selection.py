@@ -68,7 +68,7 @@ def _unfit(document: Document, parts: list[Part], length: int) -> Iterator[tuple
         if not (document.complete or track.is_outside(length)):
             open_ends[track.entries.frames[-1] + 1] = True
     yield "an object is lost or has no box yet", holes.cumsum()[:-1] > 0
-    cure = "Mark it outside there, or mark the frames as complete"
+    cure = "Mark it outside there, or mark the frames as complete (--complete)"
     yield f"an object's track has ended, but it may be in view. {cure}", open_ends.cumsum()[:-1] > 0
 
 

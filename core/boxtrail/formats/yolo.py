@@ -22,7 +22,7 @@ def read(path: Path, found: Found) -> None:
     files = [file for file in files_under(path, ".txt") if file.name.lower() not in NO_LABELS]
     if not files:
         raise FormatError(f"{path} has no .txt file of YOLO labels.")
-    names = [found.label(name) for name in _names(files[0])]
+    names = [found.nameless(name).label for name in _names(files[0])]
     images = {} if found.scene.at_hand else _images(files)
     sizes = [_size(images[file.stem]) if file.stem in images else None for file in files]
     frames = frames_of(
