@@ -292,9 +292,17 @@ def test_a_moved_video_is_found_again(user, launch, demo, tmp_path_factory):
     assert again.wait_for_video().session.document == document
 
 
+@pytest.mark.parametrize("place", ["renamed.mp4", "elsewhere/clip.mp4"])
+def test_opening_a_moved_video_brings_its_work_along(user, launch, demo, place):
+    document = user.session.document
+    user.window.close()
+    (demo.parent / "elsewhere").mkdir()
+    assert launch(demo.rename(demo.parent / place)).wait_for_video().session.document == document
+
+
 def test_the_first_frame_shows_while_a_video_is_indexed(demo, monkeypatch):
     monkeypatch.setattr(opening, "PREVIEW_AFTER", 0)
-    opening.open_work(demo, 0, (news := []).append)
+    opening.open_work(demo, 0, [], (news := []).append)
     first, opened = (each for each in news if not isinstance(each, float))
     opened.project.close()
     assert np.array_equal(first.picture, opened.picture)

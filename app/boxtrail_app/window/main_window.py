@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
         elif listing := list_at(path):
             self._open_list(listing)
         elif not (self.workspace and path in (self.session.video.path, self.session.project.path)):
-            self._opener.open(path, frame)
+            self._opener.open(path, frame, self.preferences.recent())
 
     def close_video(self) -> None:
         if workspace := self.workspace:
@@ -163,6 +163,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.preferences.set_layout(window=self.saveGeometry())
+        self.hide()
         self._opener.close()
         self.close_video()
 

@@ -30,8 +30,8 @@ class Opener(QObject):
     def busy(self) -> bool:
         return self._worker.busy
 
-    def open(self, path: Path, frame: int) -> None:
-        self._start(path, partial(opening.open_work, path, frame))
+    def open(self, path: Path, frame: int, recent: list[Path]) -> None:
+        self._start(path, partial(opening.open_work, path, frame, recent))
 
     def open_list(self, path: Path, projects: list[Path]) -> None:
         self._start(path, partial(read_listing, projects))

@@ -40,7 +40,7 @@ def video_at(path: Path) -> Path:
     return path.parent if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file() else path
 
 
-def open_work(path: Path, frame: int, send: Callable[[News], None]) -> None:
+def open_work(path: Path, frame: int, recent: list[Path], send: Callable[[News], None]) -> None:
     """Sends the progress, then the result."""
     try:
         if path == demo_path() and not path.exists():
@@ -54,6 +54,8 @@ def open_work(path: Path, frame: int, send: Callable[[News], None]) -> None:
         video = _indexed(locate.video_of(path) if given else path, send)
         frame = min(frame, len(video) - 1)
         fingerprint, picture = video.fingerprint(), video[frame]
+        if not given:
+            locate.adopt(video.path, fingerprint, recent)
         file = path if given else locate.project_path(video.path, fingerprint, len(video))
         send(Opened(path, video, locate.open_project(file, fingerprint), frame, picture))
     except UnlinkedError as error:
@@ -69,7 +71,7 @@ def relink_work(project: Path, place: Path, send: Callable[[News], None]) -> Non
     except UnlinkedError as error:
         send(error)
     else:
-        open_work(project, 0, send)
+        open_work(project, 0, [], send)
 
 
 def _indexed(path: Path, send: Callable[[News], None]) -> Video:

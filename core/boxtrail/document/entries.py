@@ -51,7 +51,7 @@ class Entries(Mapping[int, Entry]):
         return map(int, self.frames)
 
     def __getitem__(self, frame: int) -> Entry:
-        page = self.pages.get(frame // PAGE, NOTHING)
+        page = self.pages[frame // PAGE]
         at = page["frame"].searchsorted(frame)
         if at == len(page) or (values := page[at].item())[0] != frame:
             raise KeyError(frame)

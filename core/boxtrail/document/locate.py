@@ -1,9 +1,11 @@
 """Finding a video's project and a project's video."""
 
+import glob
 import hashlib
 import os
 import shutil
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 
 from boxtrail.document.project import Project
@@ -59,6 +61,21 @@ def relink(path: Path, video: Path, fingerprint: str) -> None:
     pointer.parent.mkdir(parents=True, exist_ok=True)
     with replacing(pointer) as draft:
         draft.write_bytes(os.fsencode(path.absolute()))
+
+
+def adopt(video: Path, fingerprint: str, recent: Iterable[Path]) -> None:
+    """If a video with no project was renamed, or moved from a recent place, relink its project."""
+    if project_beside(video).exists() or _aside(video).exists() or _relinked(video):
+        return
+    siblings = video.parent.glob(f"*{glob.escape(video.suffix)}{SUFFIX}")
+    for project in (*siblings, *(p if is_project(p) else project_beside(p) for p in recent)):
+        if project.exists() and not project.with_suffix("").exists():
+            with suppress(ProjectError):  # It is in use, damaged, or another video's.
+                try:
+                    video_of(project)
+                except UnlinkedError:
+                    relink(project, video, fingerprint)
+                    return
 
 
 def project_beside(video: Path) -> Path:

@@ -10,7 +10,7 @@ from boxtrail.document.document import Attribute, Document, label_name
 from boxtrail.document.entries import Entries
 from boxtrail.document.entry import OUTSIDE
 from boxtrail.document.records import DRAWN, Records, in_order, plain_records
-from boxtrail.document.spans import END, describe, united, without
+from boxtrail.document.spans import END, covered, describe, united, without
 from boxtrail.document.track import Steps, Track
 from boxtrail.errors import BoxtrailError
 
@@ -28,20 +28,17 @@ def mended(track: Track) -> Track:
     last = np.maximum.accumulate(np.where(boxed | leaves, places, -1))
     after_mark = np.r_[False, np.r_[leaves, False][last][:-1]]
     entries, stale = track.entries, track.stale
-    for frame in frames[after_mark & ~boxed].tolist():
-        entries = entries.without(range(frame, frame + 1))
+    if (within := after_mark & ~boxed).any():
+        entries = Entries.of(entries.records()[~within])
     back = after_mark & boxed & ~track.drawn
     if back.any():
         keys = plain_records(frames[back], track.entries.column("box")[back])
         entries = entries.overlaid(Entries.of(keys))
     track = replace(track, entries=entries)
-    for frame in _within(track.anchors, stale):
+    anchors = np.array(track.anchors, int)
+    for frame in anchors[covered(anchors, stale)].tolist():
         stale = tuple(without(stale, range(frame, frame + 1)))
     return replace(track, stale=stale)
-
-
-def _within(frames: list[int], spans: Iterable[range]) -> list[int]:
-    return [frame for span in spans for frame in frames if frame in span]
 
 
 def _steps(head: Track, tail: Track, frame: int) -> dict[str, Steps]:
@@ -171,7 +168,6 @@ def added(document: Document, more: Document) -> Document:
         for name in {**document.labels, **more.labels}
     }
     shift = max(document.next_id - min(more.tracks, default=0), 0)
-    # A range was complete only with the objects that it had then, and more do not undo that.
     complete = united([*document.complete, *more.complete])
     joined = Document(document.tracks, labels, complete, document.job or more.job)
     return joined.with_tracks(replace(track, id=track.id + shift) for track in more.tracks.values())

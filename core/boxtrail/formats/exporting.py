@@ -77,7 +77,11 @@ class Export:
             self._write_file(sheet, target, meter)
         if form.kind is not Kind.DETECTION:
             remarks = [*report.left_out(document, scene.length or 0), *remarks]
-        told = [*report.cannot_hold(document, form), *report.advice(sheet, form)]
+        lost = report.cannot_hold(document, form)
+        kept = ["A hidden file keeps what Boxtrail needs to import it again."] * (
+            bool(lost) and self._notes
+        )
+        told = [*lost, *kept, *report.advice(sheet, form)]
         return " ".join([report.wrote(counts, target.name), *remarks, *told])
 
     @property

@@ -135,10 +135,10 @@ def _by_rows(file: Path) -> list[str]:
         return ["otb", "vot", "got10k", "lasot"]
     if columns == alov.RESULT:
         return ["yolo" if max(rows[0].values[3:]) <= 1 else "alov"]
-    if file.name.lower() == "gt.txt" and columns in mot.COLUMNS:
-        return ["mot"]
     if columns == alov.CORNERS and not _are_mot(rows):
         return ["alov"]
+    if file.name.lower() == "gt.txt" and columns in mot.COLUMNS:
+        return ["mot"]
     if columns == alov.CORNERS and all(map(_is_rectangle, rows)):
         return ["alov", "mot"]
     if columns == 6:
