@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QByteArray, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
@@ -139,7 +139,7 @@ class MainWindow(QMainWindow):
 
     def reset_layout(self) -> None:
         self.docks.reset()
-        self.views.reset_sizes()
+        self.views.take_sizes(QByteArray())
 
     def edit_label(self) -> None:
         self.docks.show(self.docks.objects)
@@ -230,8 +230,8 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = Workspace(session, list(map(self.controls.tool, OBJECT_TOOLS)))
         self._pages.addWidget(workspace)
         self._pages.setCurrentWidget(workspace)
-        workspace.restoreState(self.preferences.layout("views"))
         self.docks.take(workspace, self.preferences.layout("docks"))
+        workspace.take_sizes(self.preferences.layout("views"))
         if self.tour.spans_clips:
             self.docks.show(self.docks.review)
         else:

@@ -1,6 +1,6 @@
 """The views of one open video."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from boxtrail_app.window.canvas import Canvas
@@ -42,10 +42,22 @@ class Workspace(QSplitter):
             self.addWidget(widget)
         self.setStretchFactor(0, 1)
         self.setCollapsible(2, True)
-        self.reset_sizes()
+        self._fitted = 0
+        session.edited.connect(self.fit_lanes)
 
-    def reset_sizes(self) -> None:
-        self.setSizes([max(self.height() - TIMELINE - PLOT, 400), TIMELINE, PLOT])
+    def take_sizes(self, saved: QByteArray) -> None:
+        """Those that the user last had, or else the usual ones."""
+        if not self.restoreState(saved):
+            self.setSizes([max(self.height() - TIMELINE - PLOT, 400), TIMELINE, PLOT])
+        self._fitted = 0
+        self.fit_lanes()
+
+    def fit_lanes(self) -> None:
+        """The plot has the room that the lanes do not need, so the picture never shifts."""
+        (picture, lanes, plot), needed = self.sizes(), self.timeline.full_height
+        if plot and needed != self._fitted:
+            self._fitted, height = needed, min(needed, max(lanes, lanes + plot - PLOT))
+            self.setSizes([picture, height, lanes + plot - height])
 
     def compare(self) -> None:
         shown = [dialog for dialog in self.findChildren(CompareDialog) if dialog.isVisible()]

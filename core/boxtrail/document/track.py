@@ -14,7 +14,7 @@ from boxtrail.document.spans import covered
 from boxtrail.geometry import Box
 
 DEFAULT_LABEL = "object"
-COLOURS = ("#56b4e9", "#e69f00", "#1fbf8f", "#f0e442", "#cc79a7", "#e8702a", "#3d8fe0", "#dddddd")
+COLOURS = ("#f0e442", "#56b4e9", "#1fbf8f", "#e69f00", "#cc79a7", "#e8702a", "#3d8fe0", "#dddddd")
 """Okabe and Ito's colours for colour-blind readers, the dark ones lightened to show on video."""
 Steps = tuple[tuple[int, str], ...]
 """Frames in order, each with the value that holds from there on."""

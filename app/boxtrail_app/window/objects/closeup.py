@@ -48,4 +48,4 @@ class CloseUp(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.drawImage(QRectF(*view.to_screen(Box(x, y, *part.shape[1::-1]))), image)
             look = painting.look_of(session.track, entry, session.playhead.frame)
-            painting.paint_outline(painter, view.to_screen(entry.box), look, 1)
+            painting.paint_outline(painter, view.to_screen(entry.box), look, 2)

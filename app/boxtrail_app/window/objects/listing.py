@@ -50,7 +50,7 @@ class Model(QAbstractTableModel):
         if column in (LOCK, EYE):
             on = track.locked if column == LOCK else track.hidden
             names = ("lock-open-outline", "lock") if column == LOCK else ("eye-outline", "eye-off")
-            return _icon(names[on], theme.now().text if on else theme.now().disabled)
+            return _icon(names[on], theme.now().text if on else theme.now().dim)
         return QColor(track.colour) if column == NAME else None
 
 

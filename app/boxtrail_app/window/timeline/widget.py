@@ -48,6 +48,11 @@ class Timeline(QWidget):
     def _rows(self) -> int:
         return max((self.height() - RULER - BAR) // ROW, 1)
 
+    @property
+    def full_height(self) -> int:
+        """With room for every lane."""
+        return RULER + ROW * max(len(self._session.document.tracks), 1) + BAR
+
     def x_of(self, frame: float) -> float:
         return self.axis.x_of(frame, self.width())
 
