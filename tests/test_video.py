@@ -96,6 +96,15 @@ def test_other_containers_are_frame_exact(awkward, tmp_path, name, codec):
         assert all(awkward.frame_number(video[n]) == n for n in orders(len(video)))
 
 
+def test_a_tag_that_is_not_utf_8_does_no_harm(awkward, tmp_path):
+    awkward.video(path := tmp_path / "old.mkv")
+    whole = path.read_bytes()
+    assert b"Lavf" in whole
+    path.write_bytes(whole.replace(b"Lavf", b"L\xe0vf"))
+    with open_video(path) as video:
+        assert awkward.frame_number(video[3]) == 3
+
+
 def test_a_playlist_does_not_open_other_files(cases):
     playlist = cases[0] / "list.mp4"
     playlist.write_text("ffconcat version 1.0\nfile h264_b_frames.mp4\n")

@@ -72,7 +72,7 @@ def build_index(path: Path, progress: Progress) -> Index:
         packets = _scan(source, path.stat().st_size, progress)
         damaged = bool(packets) and (packets[-1].corrupt or _ends_early(source, packets))
         # AVI stores no display times, so FFmpeg's guesses hold only without reordering.
-        guessed = source.container.format.name == "avi" and source.stream.has_b_frames
+        guessed = source.container.format.name == "avi" and source.stream.codec_context.has_b_frames
     cut = packets.pop() if damaged else None
     keys = [ordinal for ordinal, packet in enumerate(packets) if packet.key] or [0]
     order = [] if guessed else _order_by_time(packets, keys[0])
@@ -118,7 +118,7 @@ def _ends_early(source: Source, packets: list[Packet]) -> bool:
     if clock is None or "matroska" not in container.format.name:
         return False
     hours, minutes, seconds = map(float, clock.groups())
-    return (hours * 60 + minutes) * 60 + seconds > end * stream.time_base
+    return bool((hours * 60 + minutes) * 60 + seconds > end * stream.time_base)
 
 
 def _order_by_time(packets: list[Packet], first_key: int) -> list[int]:

@@ -24,9 +24,7 @@ class Source:
         with path.open("rb") as file:
             head = file.read(12)
         try:
-            self.container: InputContainer = av.open(
-                f"file:{path}", options=OPTIONS, metadata_errors="replace"
-            )
+            self.container: InputContainer = av.open(f"file:{path}", options=OPTIONS)
         except av.FFmpegError as error:
             raise VideoError(f"{path.name} {_diagnose(head)}") from error
         cover = av.stream.Disposition.attached_pic
@@ -35,7 +33,7 @@ class Source:
             self.container.close()
             raise VideoError(f"{path.name} {problem}")
         self.stream = streams[0]
-        self.stream.thread_type = "AUTO"
+        self.stream.codec_context.thread_type = "AUTO"
 
     def packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         """The stream's packets from the current position, as far as the file can be read."""
@@ -51,9 +49,9 @@ class Source:
 def _unusable(streams: list[av.VideoStream]) -> str | None:
     if not streams:
         return "has no picture, only sound or data. Open a video file."
-    if streams[0].codec_context is None:
+    if (codec := streams[0].codec_context) is None:
         return "is in a codec that FFmpeg cannot decode. Convert it to H.264."
-    if streams[0].width * streams[0].height > MAX_PIXELS:
+    if codec.width * codec.height > MAX_PIXELS:
         return "has frames larger than 16384×8192 pixels. Scale it down."
     return None
 

@@ -34,7 +34,9 @@ def write_video(
                 stream = container.add_stream(
                     "libx264", Fraction(rate).limit_denominator(1001), options
                 )
-                stream.width, stream.height = (side + side % 2 for side in size)
+                stream.codec_context.width, stream.codec_context.height = (
+                    side + side % 2 for side in size
+                )
                 for picture in pictures:
                     even = np.pad(picture, margins, "edge") if np.any(margins) else picture
                     container.mux(stream.encode(av.VideoFrame.from_ndarray(even, "rgb24")))
