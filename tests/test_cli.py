@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -119,3 +120,14 @@ def test_a_screen_that_qt_cannot_use_is_no_abort():
     result = subprocess.run(command, env=settings, capture_output=True, text=True)
     assert result.returncode == 1
     assert result.stderr.startswith("Error: The window cannot open")
+
+
+def test_doctor_goes_on_after_a_failure_and_then_fails(boxtrail, capsys):
+    status, said = boxtrail("doctor", "--weights", "nowhere")
+    assert (status, said) == (
+        1,
+        "Error: These failed: Device, Backbone, BranchOut, CD-CNN. See their lines above.",
+    )
+    assert re.search(
+        r"Backbone +FAILED: There are no weights.*Data folder", capsys.readouterr().out, re.S
+    )

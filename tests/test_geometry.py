@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from boxtrail.errors import BoxtrailError
 from boxtrail.geometry import Box, blend, checked_box, iou
-from boxtrail_app.window.gestures import WHOLE, Grip, View, dragged, grip_at
+from boxtrail_app.window.canvas.gestures import WHOLE, Grip, View, dragged, grip_at
 from strategies import SIZE, boxes
 
 views = st.builds(View, st.floats(0.05, 64), st.floats(-900, 900), st.floats(-900, 900))

@@ -234,7 +234,8 @@ def test_the_inspector_keeps_up_with_a_user_who_does_anything(user, qtbot):
         else:
             user.press(dice.choice(keys))
         qtbot.wait(dice.choice([0, 10, 150]))
-    user.press("I")
+    if not inspector.inspection.active:
+        user.press("I")
     boxes.draw(user.session, true_box(user.session.playhead.frame))
     user.wait_for_run()
     run = next(iter(user.session.project.runs.values()))

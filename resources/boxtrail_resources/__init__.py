@@ -4,4 +4,6 @@ from pathlib import Path
 
 ICON = Path(__file__).with_name("icon.svg")
 HEADS = ICON.with_name("heads")
+BACKBONE = ICON.with_name("backbone")
+"""Only a bundle has this folder."""
 DOUBT = Path(__file__).with_name("doubt.json")

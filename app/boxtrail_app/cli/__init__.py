@@ -8,6 +8,7 @@ import typer
 
 from boxtrail.errors import BoxtrailError
 from boxtrail_app.cli.convert import convert, render
+from boxtrail_app.cli.doctor import doctor
 from boxtrail_app.cli.evaluate import evaluate
 from boxtrail_app.cli.fill import fill
 from boxtrail_app.cli.track import track
@@ -25,6 +26,7 @@ app.command("convert")(convert)
 app.command("render")(render)
 app.command("eval")(evaluate)
 app.command("train")(train)
+app.command("doctor")(doctor)
 
 
 @app.command("open")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from boxtrail.assist.plan import Reach
 from boxtrail.geometry import Box
-from boxtrail_app.window import asking, dialogs
+from boxtrail_app.window import arranging, asking, dialogs
 from boxtrail_app.window.commands import boxes, frames, objects, running
 from boxtrail_app.window.files import exporting, importing
 from boxtrail_app.window.opening import demo_path
@@ -117,7 +117,7 @@ MENUS: dict[str, dict[str, Action]] = {
                               "Tab", repeats=True),
         "previous_object": Action("Previous object", lambda w: objects.select_next(w.session, -1),
                                   "Shift+Tab", repeats=True),
-        "label": Action("Change its label", lambda w: w.edit_label(), "F2", "label-outline",
+        "label": Action("Change its label", arranging.edit_label, "F2", "label-outline",
                         when=_selected),
         "colour": Action("Change its colour…", lambda w: w.views.objects.details.ask_colour(),
                          icon="palette-outline", when=_selected),
@@ -156,32 +156,31 @@ MENUS: dict[str, dict[str, Action]] = {
         "to_keyframe": Action("Runs go to the next keyframe",
                               lambda w: w.set_reach(Reach(to_keyframe=True)), when=None),
         "to_count": Action("Runs go a number of frames…", asking.reach, when=None),
-        "fill": Action("Fill this gap, or all empty ones", lambda w: w.fill(running.fill, False),
+        "fill": Action("Fill this gap, or all empty ones",
+                       lambda w: arranging.fill(w, running.fill, False),
                        "G", "arrow-collapse-horizontal", "Fill"),
-        "fill_all": Action("Fill all its gaps anew", lambda w: w.fill(running.fill, True),
-                           "Shift+G"),
+        "fill_all": Action("Fill all its gaps anew",
+                           lambda w: arranging.fill(w, running.fill, True), "Shift+G"),
         "fill_objects": Action("Fill all objects' empty gaps",
-                               lambda w: w.fill(running.fill_objects, False),
+                               lambda w: arranging.fill(w, running.fill_objects, False),
                                "Ctrl+F", "format-horizontal-align-center", "All"),
         "refill_objects": Action("Fill all objects anew",
-                                 lambda w: w.fill(running.fill_objects, True), "Ctrl+Shift+F"),
+                                 lambda w: arranging.fill(w, running.fill_objects, True),
+                                 "Ctrl+Shift+F"),
         "line": Action("Interpolate this gap, or all empty ones",
                        lambda w: running.fill_straight(w.session, anew=False), "L", "vector-line"),
         "line_all": Action("Interpolate all its gaps anew",
                            lambda w: running.fill_straight(w.session, anew=True), "Shift+L"),
         "stop": Action("Stop", lambda w: w.stop(), "Esc", "stop-circle-outline", when=None),
-        "settings": Action("Advanced settings…", lambda w: w.ask_settings(), "Ctrl+,",
+        "settings": Action("Advanced settings…", asking.settings, "Ctrl+,",
                            "tune-variant", when=None),
-        "load_weights": Action("Load weights…", lambda w: dialogs.ask_weights(w, w.use_weights),
-                               when=None),
-        "weights": Action("Weights folder…",
-                          lambda w: dialogs.ask_folder(w, "The weights' folder", w.use_weights),
-                          when=None),
+        "load_weights": Action("Load weights…", lambda w: asking.weights(w, False), when=None),
+        "weights": Action("Weights folder…", lambda w: asking.weights(w, True), when=None),
     },
     "&Review": {
-        "previous_doubt": Action("Previous doubtful stretch", lambda w: w.step_review(-1),
-                                 "[", "arrow-up"),
-        "next_doubt": Action("Next doubtful stretch", lambda w: w.step_review(1),
+        "previous_doubt": Action("Previous doubtful stretch",
+                                 lambda w: arranging.step_review(w, -1), "[", "arrow-up"),
+        "next_doubt": Action("Next doubtful stretch", lambda w: arranging.step_review(w, 1),
                              "]", "arrow-down"),
         "accept": Action("Accept this stretch as checked", lambda w: boxes.accept(w.session),
                          "Return Enter", "check", "Accept"),
@@ -225,9 +224,9 @@ MENUS: dict[str, dict[str, Action]] = {
         "inspector": Action("Branch inspector", lambda w: w.docks.toggle(w.docks.inspector),
                             "I", "source-branch"),
         "compare": Action("Compare two runs…", lambda w: w.views.compare(), icon="compare"),
-        "light": Action("Light theme", lambda w: w.toggle_theme(), when=None),
-        "layout": Action("Reset the layout", lambda w: w.reset_layout()),
-        "keys": Action("Keys…", lambda w: w.show_keys(), "F1", "keyboard-outline", when=None),
+        "light": Action("Light theme", arranging.toggle_theme, when=None),
+        "layout": Action("Reset the layout", arranging.reset_layout),
+        "keys": Action("Keys…", asking.keys, "F1", "keyboard-outline", when=None),
     },
 }
 # fmt: on

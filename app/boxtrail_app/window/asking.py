@@ -1,12 +1,17 @@
 """Actions that ask a question first."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boxtrail.assist.plan import Reach
+from boxtrail.errors import BoxtrailError
 from boxtrail.formats.scene import MAX_FRAMES
 from boxtrail_app.window import dialogs
+from boxtrail_app.window.banner import Tone
 from boxtrail_app.window.commands import boxes, objects
+from boxtrail_app.window.key_sheet import KeySheet
+from boxtrail_app.window.settings_dialog import SettingsDialog
 
 if TYPE_CHECKING:
     from boxtrail_app.window.main_window import MainWindow
@@ -44,3 +49,30 @@ def partner(window: "MainWindow", merging: bool) -> None:
         else ("Swap", f"From frame {session.playhead.frame} on, swap boxes with:", objects.swap)
     )
     dialogs.ask_which(window, f"{title} {session.track.name}", text, choices, partial(act, session))
+
+
+def _use_weights(window: "MainWindow", path: Path) -> None:
+    try:
+        window.choices.use_weights(path)
+    except BoxtrailError as error:
+        window.banner.tell(str(error), Tone.ERROR)
+    else:
+        window.banner.tell(f"The tracker's weights now come from {path}.", Tone.NEWS)
+
+
+def settings(window: "MainWindow") -> None:
+    SettingsDialog(window, window.choices.current, window.choices.choose).open()
+
+
+def keys(window: "MainWindow") -> None:
+    KeySheet(
+        window, window.controls.menus, window.preferences.key_map(), window.controls.use_keys
+    ).open()
+
+
+def weights(window: "MainWindow", folder: bool) -> None:
+    use = partial(_use_weights, window)
+    if folder:
+        dialogs.ask_folder(window, "The weights' folder", use)
+    else:
+        dialogs.ask_weights(window, use)

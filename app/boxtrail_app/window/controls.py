@@ -38,6 +38,7 @@ class Controls:
         for name in (*CHECKABLE, *REACHES):
             self.actions[name].setCheckable(True)
         self._playing = False
+        self.menus = {title: {n: a.text for n, a in menu.items()} for title, menu in MENUS.items()}
         for title, menu in MENUS.items():
             self._fill_menu(window.menuBar().addMenu(title), menu)
         self.picker = QComboBox()

@@ -1,6 +1,6 @@
 """The shortcut sheet, where keys are looked up and changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
 )
 
 from boxtrail_app.window import keys, theme
-from boxtrail_app.window.actions import ACTIONS, MENUS
 from boxtrail_app.window.keys import MAPS, KeyMap
 
 MOUSE = {
@@ -33,7 +32,14 @@ MOUSE = {
 
 
 class KeySheet(QDialog):
-    def __init__(self, parent: QWidget, now: KeyMap, use: Callable[[KeyMap], None]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        menus: Mapping[str, Mapping[str, str]],
+        now: KeyMap,
+        use: Callable[[KeyMap], None],
+    ) -> None:
+        """`menus` has the text of each menu's actions, by their names."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Keys")
@@ -43,7 +49,7 @@ class KeySheet(QDialog):
         self.maps.setCurrentText(now.name)
         self.table = QTreeWidget()
         self.rows: dict[str, QTreeWidgetItem] = {}
-        self._list()
+        self._list(menus)
         self.field = QKeySequenceEdit(maximumSequenceLength=1)
         self.clear, self.reset = QPushButton("No key"), QPushButton("Reset all")
         self.told = theme.label(
@@ -60,13 +66,13 @@ class KeySheet(QDialog):
         self._picked()
         self.resize(parent.screen().availableSize().boundedTo(QSize(620, 640)))
 
-    def _list(self) -> None:
+    def _list(self, menus: Mapping[str, Mapping[str, str]]) -> None:
         self.table.setHeaderLabels(["Action", "Keys"])
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-        for title, menu in MENUS.items():
+        for title, menu in menus.items():
             group = QTreeWidgetItem(self.table, [title.replace("&", "")])
-            for name, action in menu.items():
-                self.rows[name] = QTreeWidgetItem(group, [action.text.rstrip("…")])
+            for name, text in menu.items():
+                self.rows[name] = QTreeWidgetItem(group, [text.rstrip("…")])
         group = QTreeWidgetItem(self.table, ["Mouse"])
         for pair in MOUSE.items():
             QTreeWidgetItem(group, list(pair))
@@ -107,7 +113,7 @@ class KeySheet(QDialog):
             before = dict(keys.IN_USE)
             self._change(self._map.with_key(action, name))
             losers = [a for a in before if a != action and before[a] != keys.IN_USE[a]]
-            self.told.setText("".join(f"Taken from “{ACTIONS[a].text}”." for a in losers))
+            self.told.setText("".join(f"Taken from “{self.rows[a].text(0)}”." for a in losers))
         self.field.clear()
 
     def _change(self, new: KeyMap) -> None:

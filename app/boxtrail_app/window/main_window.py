@@ -1,12 +1,11 @@
 """The main window: a welcome page or one open video."""
 
 import os
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
@@ -14,25 +13,23 @@ from boxtrail.assist.plan import TO_THE_END, Reach
 from boxtrail.batch.review_list import list_at, listed_projects
 from boxtrail.errors import BoxtrailError, UnlinkedError
 from boxtrail.video import Picture
-from boxtrail_app.window import dialogs, theme
+from boxtrail_app.window import dialogs
 from boxtrail_app.window.banner import Banner, Tone
 from boxtrail_app.window.choices import Choices
 from boxtrail_app.window.controls import Controls
 from boxtrail_app.window.docks import Docks
 from boxtrail_app.window.files import importing
-from boxtrail_app.window.key_sheet import KeySheet
 from boxtrail_app.window.opener import Opener
 from boxtrail_app.window.opening import Opened, video_at
 from boxtrail_app.window.preferences import Preferences
 from boxtrail_app.window.preview import Preview
 from boxtrail_app.window.review.tour import Listing, Tour
 from boxtrail_app.window.session import Session
-from boxtrail_app.window.settings_dialog import SettingsDialog
 from boxtrail_app.window.status import StatusLine
 from boxtrail_app.window.welcome import Welcome
 
 if TYPE_CHECKING:
-    from boxtrail_app.window.canvas import Canvas
+    from boxtrail_app.window.canvas.widget import Canvas
     from boxtrail_app.window.workspace import Workspace
 
 OBJECT_TOOLS = "new", "split", "merge", "swap", "delete"
@@ -45,9 +42,10 @@ class MainWindow(QMainWindow):
         self.preferences: Preferences = preferences
         self.choices = Choices(preferences, self)
         self.choices.changed.connect(self._chosen)
-        self.tour, self._opener = Tour(self), Opener(self)
+        self.tour: Tour = Tour(self)
+        self.opener: Opener = Opener(self)
         self.tour.leaving.connect(self.open)
-        self.controls = Controls(self)
+        self.controls: Controls = Controls(self)
         self.controls.list_trackers(self.choices)
         self.docks: Docks = Docks(self, self.controls, self.tour)
         self.set_reach(TO_THE_END)
@@ -59,12 +57,12 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.banner, self.status = Banner(self._pages), StatusLine()
         self.setStatusBar(self.status)
-        self._opener.advanced.connect(self.status.show_stoppable)
-        self._opener.previewed.connect(self._show_first_frame)
-        self._opener.opened.connect(self._show)
-        self._opener.listed.connect(self._show_list)
-        self._opener.unlinked.connect(self._offer_relink)
-        self._opener.ended.connect(self._opening_ended)
+        self.opener.advanced.connect(self.status.show_stoppable)
+        self.opener.previewed.connect(self._show_first_frame)
+        self.opener.opened.connect(self._show)
+        self.opener.listed.connect(self._show_list)
+        self.opener.unlinked.connect(self._offer_relink)
+        self.opener.ended.connect(self._opening_ended)
         self.setAcceptDrops(True)
         if not self.restoreGeometry(preferences.layout("window")):
             self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
@@ -94,7 +92,7 @@ class MainWindow(QMainWindow):
         elif listing := list_at(path):
             self._open_list(listing)
         elif not (self.workspace and path in (self.session.video.path, self.session.project.path)):
-            self._opener.open(path, frame, self.preferences.recent())
+            self.opener.open(path, frame, self.preferences.recent())
 
     def close_video(self) -> None:
         if workspace := self.workspace:
@@ -113,37 +111,10 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def stop(self) -> None:
-        if self._opener.busy:
-            self._opener.abandon()
+        if self.opener.busy:
+            self.opener.abandon()
         elif self.workspace:
             self.workspace.stop()
-
-    def use_weights(self, path: Path) -> None:
-        try:
-            self.choices.use_weights(path)
-        except BoxtrailError as error:
-            self.banner.tell(str(error), Tone.ERROR)
-        else:
-            self.banner.tell(f"The tracker's weights now come from {path}.", Tone.NEWS)
-
-    def ask_settings(self) -> None:
-        SettingsDialog(self, self.choices.current, self.choices.choose).open()
-
-    def show_keys(self) -> None:
-        KeySheet(self, self.preferences.key_map(), self.controls.use_keys).open()
-
-    def toggle_theme(self) -> None:
-        self.preferences.set_theme("dark" if theme.now() is theme.LIGHT else "light")
-        theme.apply(self.preferences.theme())
-        self.controls.restyle()
-
-    def reset_layout(self) -> None:
-        self.docks.reset()
-        self.views.take_sizes(QByteArray())
-
-    def edit_label(self) -> None:
-        self.docks.show(self.docks.objects)
-        self.views.objects.details.label.begin()
 
     def set_reach(self, reach: Reach) -> None:
         self.reach: Reach = reach
@@ -151,20 +122,10 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.session.reach = reach
 
-    def fill(self, how: Callable[[Session, bool], None], anew: bool) -> None:
-        how(self.session, anew)
-        if self.session.runs.request and self.docks.inspector.visibleRegion().isEmpty():
-            self.docks.show(self.docks.review)
-
-    def step_review(self, direction: int) -> None:
-        if not (self.session.playhead.held or self._opener.busy):
-            self.docks.review.show()
-            self.tour.step(direction)
-
     def closeEvent(self, event: QCloseEvent) -> None:
         self.preferences.set_layout(window=self.saveGeometry())
         self.hide()
-        self._opener.close()
+        self.opener.close()
         self.close_video()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -186,7 +147,7 @@ class MainWindow(QMainWindow):
             self.banner.tell(str(error), Tone.ERROR)
         else:
             self.close_video()  # Its project may be on the list, and is locked while open.
-            self._opener.open_list(path, projects)
+            self.opener.open_list(path, projects)
 
     def _show_list(self, path: Path, listing: Listing) -> None:
         self.preferences.add_recent(path)
@@ -203,7 +164,7 @@ class MainWindow(QMainWindow):
     def _offer_relink(self, error: UnlinkedError) -> None:
         title, relink = (
             "The video, or one of its images",
-            partial(self._opener.relink, error.project),
+            partial(self.opener.relink, error.project),
         )
         ask = partial(
             dialogs.ask_file, self, title, ["All files (*)"], relink, error.project.parent
@@ -253,7 +214,7 @@ class MainWindow(QMainWindow):
     def _refresh(self) -> None:
         shown = self.workspace if self._pages.currentWidget() is self.workspace else None
         self.controls.refresh(shown)
-        if self._opener.busy:
+        if self.opener.busy:
             return
         if shown:
             self.status.show_session(shown.session, shown.canvas.drawing)

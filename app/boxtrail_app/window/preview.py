@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from boxtrail.geometry import Box, Size
 from boxtrail.video import Picture
-from boxtrail_app.window.gestures import View
+from boxtrail_app.window.canvas.gestures import View
 from boxtrail_app.window.theme import DARK
 
 

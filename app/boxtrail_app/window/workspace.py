@@ -3,7 +3,7 @@
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QToolButton, QVBoxLayout, QWidget
 
-from boxtrail_app.window.canvas import Canvas
+from boxtrail_app.window.canvas.widget import Canvas
 from boxtrail_app.window.inspector.compare_dialog import CompareDialog
 from boxtrail_app.window.inspector.inspection import Inspection
 from boxtrail_app.window.inspector.panel import Inspector

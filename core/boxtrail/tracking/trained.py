@@ -26,12 +26,18 @@ class About:
     version: int = VERSION
 
 
-def read_about(file: Path) -> About | None:
-    """None for any other file, such as a backbone's."""
+def metadata_of(file: Path) -> dict[str, str]:
+    """Nothing for a file that is not safetensors."""
     try:
         with safe_open(file, "numpy") as opened:
-            text = (opened.metadata() or {})[KEY]
-    except (OSError, SafetensorError, KeyError):
+            return opened.metadata() or {}
+    except (OSError, SafetensorError):
+        return {}
+
+
+def read_about(file: Path) -> About | None:
+    """None for any other file, such as a backbone's."""
+    if (text := metadata_of(file).get(KEY)) is None:
         return None
     try:
         stored = json.loads(text)

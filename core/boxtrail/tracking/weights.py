@@ -1,4 +1,4 @@
-"""Finding the backbone's weights: in a folder, in the local cache, or on Hugging Face."""
+"""Finding the backbone's weights: in a folder, in the bundle, in the cache, or on Hugging Face."""
 
 import errno
 import hashlib
@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from boxtrail.errors import Cancelled, WeightsError
+from boxtrail.tracking.trained import metadata_of
 from boxtrail.video.base import Progress
+from boxtrail_resources import BACKBONE
 
 REPOSITORY, FILE = "timm/resnet18.tv_in1k", "model.safetensors"
 WHERE_TO_GET = (
@@ -16,8 +18,13 @@ WHERE_TO_GET = (
     "that folder with --weights, BOXTRAIL_WEIGHTS, or Track > Weights folder in the window."
 )
 
+ORIGINAL = "boxtrail_original"
+"""In the metadata of a backbone that was cut down for the bundle: the whole file's SHA-256."""
+
 
 def digest_of(file: Path) -> str:
+    if original := metadata_of(file).get(ORIGINAL):
+        return original
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
@@ -31,6 +38,8 @@ def find_weights(folder: Path | None, progress: Progress) -> Path:
         if not file.is_file():
             raise WeightsError(f"There is no {FILE} in {place}. {WHERE_TO_GET}")
         return file
+    if (BACKBONE / FILE).is_file():
+        return BACKBONE / FILE
     from huggingface_hub import try_to_load_from_cache
 
     cached = try_to_load_from_cache(REPOSITORY, FILE)

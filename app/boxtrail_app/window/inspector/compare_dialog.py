@@ -12,8 +12,9 @@ from boxtrail.geometry import Box, iou
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.settings import Update
 from boxtrail.tracking.variants import Variant
-from boxtrail_app.window import keys, painting, theme
-from boxtrail_app.window.gestures import View
+from boxtrail_app.window import keys, theme
+from boxtrail_app.window.canvas import painting
+from boxtrail_app.window.canvas.gestures import View
 from boxtrail_app.window.inspector import exporting
 from boxtrail_app.window.inspector.comparison import Comparison
 from boxtrail_app.window.plots import FramePlot, set_points

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from boxtrail.document.entry import Entry
 from boxtrail.tracking.interface import Result
-from boxtrail_app.window import painting, theme
+from boxtrail_app.window import theme
 from boxtrail_app.window.branches import MEASURES, Line, branch_lines
+from boxtrail_app.window.canvas import painting
 from boxtrail_app.window.inspector.inspection import Inspection
 from boxtrail_app.window.inspector.overlay import coloured
 

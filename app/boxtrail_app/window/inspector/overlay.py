@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from boxtrail.tracking.interface import Insight
 from boxtrail_app.window import theme
 from boxtrail_app.window.branches import Line
-from boxtrail_app.window.gestures import View
+from boxtrail_app.window.canvas.gestures import View
 
 
 def coloured(shares: NDArray[np.floating], opacity: NDArray[np.floating] | float = 1.0) -> QImage:

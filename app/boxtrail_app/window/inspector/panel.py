@@ -22,8 +22,8 @@ from boxtrail.assist.replay import title_of
 from boxtrail.assist.trace import columns
 from boxtrail_app.window import theme
 from boxtrail_app.window.branches import Line, branch_lines
-from boxtrail_app.window.canvas import Canvas
-from boxtrail_app.window.gestures import View
+from boxtrail_app.window.canvas.gestures import View
+from boxtrail_app.window.canvas.widget import Canvas
 from boxtrail_app.window.inspector import exporting
 from boxtrail_app.window.inspector.figures import Figures
 from boxtrail_app.window.inspector.inspection import Inspection

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from boxtrail.geometry import Box
-from boxtrail_app.window import painting
-from boxtrail_app.window.gestures import View
+from boxtrail_app.window.canvas import painting
+from boxtrail_app.window.canvas.gestures import View
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.theme import DARK
 

@@ -7,7 +7,8 @@ from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
 
-from boxtrail_app.window import painting, theme
+from boxtrail_app.window import theme
+from boxtrail_app.window.canvas import painting
 from boxtrail_app.window.review.crops import Crops, surround
 from boxtrail_app.window.session import Session
 

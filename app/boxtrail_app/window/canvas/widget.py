@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QWidget
 
 from boxtrail.document.track import Track
 from boxtrail.geometry import Box
-from boxtrail_app.window import painting
+from boxtrail_app.window.canvas import objects, painting
+from boxtrail_app.window.canvas.gestures import MAX_ZOOM, WHOLE, Grip, Point, View, dragged, grip_at
 from boxtrail_app.window.commands import boxes
-from boxtrail_app.window.gestures import MAX_ZOOM, WHOLE, Grip, Point, View, dragged, grip_at
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.theme import DARK
 
@@ -21,8 +21,6 @@ CLICK = 3.0
 """A press that moves less than this many screen pixels changes nothing."""
 SHARP_FROM = 4.0
 """From this zoom on, pixels are shown as squares."""
-NAMED = 30
-"""With more boxes on a frame, only those that are selected or pointed at are named."""
 Cursor = Qt.CursorShape
 Layer = Callable[[QPainter, View], None]
 
@@ -121,9 +119,12 @@ class Canvas(QWidget):
                 painter.drawLines([QLineF(x, 0, x, self.height()), QLineF(0, y, self.width(), y)])
             if self.underlay:
                 self.underlay(painter, view)
-            self._paint_others(painter, view)
+            track = session.new_track() if self.drawing == "new" else session.track
+            objects.paint_others(painter, view, session, track, self._hovered)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_selected(painter, view)
+            objects.paint_selected(
+                painter, view, session, track, self._drag.result if self._drag else None
+            )
             if self.overlay and not self._drag:
                 self.overlay(painter, view)
 
@@ -218,41 +219,3 @@ class Canvas(QWidget):
         self._hovered = held.track.id if held else None
         self.setCursor(_cursor(held.grip if held else None))
         return self._hovered != before
-
-    def _paint_others(self, painter: QPainter, view: View) -> None:
-        session, here = self._session, self._session.here()
-        selected = None if self.drawing == "new" else session.track.id
-        for track, entry in here:
-            if track.id != selected:
-                box, look = (
-                    view.to_screen(entry.box),
-                    painting.look_of(track, entry, session.playhead.frame),
-                )
-                hovered = track.id == self._hovered
-                painting.paint_outline(
-                    painter, box, look, 3 if hovered else 1 + (len(here) <= NAMED)
-                )
-                if hovered or len(here) <= NAMED:
-                    name = track.name if hovered or len(here) <= NAMED // 5 else str(track.id)
-                    painting.paint_tag(painter, box.x - 1, box.y - 1, (name, look.colour))
-
-    def _paint_selected(self, painter: QPainter, view: View) -> None:
-        session, frame = self._session, self._session.playhead.frame
-        track = session.new_track() if self.drawing == "new" else session.track
-        if self._drag and (box := self._drag.result):
-            size = f"{box.w:.0f} × {box.h:.0f}"
-            look = painting.Look(track.name, track.colour, size, DARK.keyframe, painting.SOLID)
-            painting.paint_selected(painter, view.to_screen(box), look)
-        elif track.entries and not track.hidden and (entry := session.entry):
-            painting.paint_trail(painter, view, track, frame)
-            look = painting.look_of(track, entry, frame)
-            painting.paint_selected(painter, view.to_screen(entry.box), look, not track.locked)
-        elif track.entries:
-            why = (
-                "hidden"
-                if track.hidden
-                else "outside"
-                if track.is_outside(frame)
-                else "no box here"
-            )
-            painting.paint_tag(painter, 12, 32, (track.name, track.colour), (why, DARK.stale))

@@ -12,7 +12,7 @@ from boxtrail.document.entry import Entry, Source
 from boxtrail.document.track import Track
 from boxtrail.geometry import Box
 from boxtrail.video import Picture
-from boxtrail_app.window.gestures import View
+from boxtrail_app.window.canvas.gestures import View
 from boxtrail_app.window.theme import DARK
 
 HANDLE = 7.0
@@ -74,7 +74,7 @@ def paint_outline(painter: QPainter, box: Box, look: Look, width: float) -> None
         painter.drawRect(QRectF(*box))
 
 
-def paint_selected(painter: QPainter, box: Box, look: Look, handles: bool = True) -> None:
+def paint_box(painter: QPainter, box: Box, look: Look, handles: bool = True) -> None:
     paint_outline(painter, box, look, 2)
     painter.setPen(QColor(DARK.backdrop))
     painter.setBrush(QColor(look.colour))

@@ -1,0 +1,44 @@
+"""What a bundle can do without."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from safetensors.numpy import load_file, save_file
+
+from boxtrail.tracking.weights import ORIGINAL, digest_of
+
+UNUSED_PACKAGES = (
+    "dask distributed got10k hf_xet hypothesis IPython mypy onnx onnxruntime PyQt5 PyQt6 pytest "
+    "scipy setuptools tkinter triton torch.utils.tensorboard pyqtgraph.examples pyqtgraph.opengl "
+    "PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtTest"
+)
+UNUSED_FILES = re.compile(
+    r"""torch/(test|include|share)/ | torch/bin/(?!torch_shm_manager) | torch/lib/.*(test|\.lib$)
+    | ^torch/(?!.*config).*\.py$  # The archive has these. torch reads only its configs' sources.
+    | PySide6/(Qt/)?translations/ | Qt6?(Quick|Qml|Pdf|VirtualKeyboard|Network|Egl)
+    | plugins/(tls|generic|networkinformation|egldeviceintegrations)/ | platforms/libq(vnc|egl)
+    | matplotlib/.*(sample_data|fonts/(afm|pdfcorefonts|ttf/(STIX|cm|DejaVuSerif))) | direct_url""",
+    re.VERBOSE,
+)
+STRIPPED = "libtorch_*.so", "libpython3*", "*/lib-dynload/*.so", "kiwisolver/*.so"
+"""These carry symbols that nothing reads. Stripping breaks some libraries of other wheels."""
+
+
+def is_used(name: str) -> bool:
+    return not UNUSED_FILES.search(Path(name).as_posix())
+
+
+def cut_down(backbone: Path, to: Path) -> None:
+    """ResNet-18 without its last stage and its classifier, three quarters of the file."""
+    kept = {n: t for n, t in load_file(backbone).items() if not n.startswith(("layer4.", "fc."))}
+    save_file(kept, to, {ORIGINAL: digest_of(backbone)})
+    to.chmod(0o644)
+
+
+def strip(folder: Path) -> None:
+    if sys.platform == "linux":
+        files = [file for pattern in STRIPPED for file in folder.rglob(pattern)]
+        real = [file for file in files if not file.is_symlink()]
+        subprocess.run(["strip", "--strip-unneeded", *real], check=True)
