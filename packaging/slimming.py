@@ -10,19 +10,21 @@ from safetensors.numpy import load_file, save_file
 from boxtrail.tracking.weights import ORIGINAL, digest_of
 
 UNUSED_PACKAGES = (
-    "dask distributed got10k hf_xet hypothesis IPython mypy onnx onnxruntime PyQt5 PyQt6 pytest "
+    "dask distributed got10k hypothesis IPython mypy onnx onnxruntime PyQt5 PyQt6 pytest "
     "scipy setuptools tkinter triton torch.utils.tensorboard pyqtgraph.examples pyqtgraph.opengl "
-    "PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtTest"
+    "PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtTest huggingface_hub networkx sympy "
+    "PIL._avif torch._dynamo torch._inductor"
 )
 UNUSED_FILES = re.compile(
     r"""torch/(test|include|share)/ | torch/bin/(?!torch_shm_manager) | torch/lib/.*(test|\.lib$)
     | ^torch/(?!.*config).*\.py$  # The archive has these. torch reads only its configs' sources.
     | PySide6/(Qt/)?translations/ | Qt6?(Quick|Qml|Pdf|VirtualKeyboard|Network|Egl)
     | plugins/(tls|generic|networkinformation|egldeviceintegrations)/ | platforms/libq(vnc|egl)
-    | matplotlib/.*(sample_data|fonts/(afm|pdfcorefonts|ttf/(STIX|cm|DejaVuSerif))) | direct_url""",
+    | gtk3 | direct_url
+    | matplotlib/.*(sample_data|fonts/(afm|pdfcorefonts|ttf/(STIX|cm|DejaVuSerif)))""",
     re.VERBOSE,
 )
-STRIPPED = "libtorch_*.so", "libpython3*", "*/lib-dynload/*.so", "kiwisolver/*.so"
+STRIPPED = "libtorch_*.so", "libpython3*", "*/lib-dynload/*.so", "_cext.*.so", "_yaml.*.so"
 """These carry symbols that nothing reads. Stripping breaks some libraries of other wheels."""
 
 

@@ -79,29 +79,9 @@ def test_a_data_set_is_filled_in_parallel_and_every_command_runs(boxtrail, tmp_p
     boxtrail("convert", "out/a.boxtrail", "-o", "yolo", "--format", "yolo", "--images")
     assert "31 boxes" in boxtrail("convert", "yolo", "-o", "a.xml", "--format", "cvat")
     assert "31 boxes" in boxtrail("render", "set/a.mp4", "a.xml", "-o", "shown.mp4")
-    boxtrail(
-        "train",
-        "cdcnn",
-        "out",
-        "-o",
-        "h.safetensors",
-        "--machine-boxes",
-        "--pairs",
-        "24",
-        "--steps",
-        "9",
-    )
-    boxtrail(
-        "eval",
-        "out/a.ann",
-        "set",
-        "-o",
-        "report",
-        "--tracker",
-        "cdcnn",
-        "--weights",
-        "h.safetensors",
-    )
+    projects, quick = ("out/a.boxtrail", "out/b.boxtrail"), ("--pairs", "24", "--steps", "9")
+    boxtrail("train", "cdcnn", *projects, "-o", "h.safetensors", "--machine-boxes", *quick)
+    boxtrail("eval", *projects, "-o", "report", "--tracker", "cdcnn", "--weights", "h.safetensors")
     assert list(tmp_path.glob("report/*.png"))
 
 

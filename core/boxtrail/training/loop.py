@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
+from torch.optim.adam import adam
 
 from boxtrail.errors import BoxtrailError
 from boxtrail.files import replacing
@@ -48,12 +49,13 @@ class Checkpoint:
 class Loop:
     def __init__(self, objective: Objective, recipe: Recipe, checkpoint: Checkpoint) -> None:
         self._objective, self._recipe, self._checkpoint = objective, recipe, checkpoint
-        learned = [weight for weight in objective.parameters.values() if weight.requires_grad]
-        self._adam = torch.optim.Adam(learned, recipe.rate, fused=True)
+        self._learned = [weight for weight in objective.parameters.values() if weight.requires_grad]
+        self._moments = [[torch.zeros_like(weight) for weight in self._learned] for _ in range(2)]
+        self._moments.append([weight.new_zeros(()) for weight in self._learned])  # Their steps.
         self.step, self.best = 0, Check(0, math.inf, None)
         self._best_weights = objective.parameters
         if state := checkpoint.state:
-            self._adam.load_state_dict(state["adam"])
+            self._moments = [[m.to(self._learned[0]) for m in part] for part in state["moments"]]
             self._restore(state["weights"])
             self.step, self.best = state["step"], Check(*state["best"])
             self._best_weights = state["best_weights"]
@@ -65,9 +67,7 @@ class Loop:
         while self.step < steps:
             sampler.reseed(hash((seed, self.step)))
             loss = self._objective.loss(self.step)
-            self._adam.zero_grad()
-            loss.backward()
-            self._adam.step()
+            self._descend(loss)
             losses.append(loss.detach())
             self.step += 1
             if self.step % interval and self.step < steps:
@@ -76,6 +76,25 @@ class Loop:
                 yield self._check(torch.stack(losses).mean().item(), validation)
                 losses.clear()
         self._restore(self._best_weights)
+
+    @torch.no_grad()
+    def _descend(self, loss: torch.Tensor) -> None:
+        """torch.optim.Adam would import torch's compiler, which the bundle does without."""
+        slopes = torch.autograd.grad(loss, self._learned, allow_unused=True)
+        rows = zip(self._learned, slopes, *self._moments, strict=True)
+        used = ((weight, s.contiguous(), *rest) for weight, s, *rest in rows if s is not None)
+        weights, given, means, squares, steps = map(list, zip(*used, strict=True))
+        adam(
+            *(weights, given, means, squares, [], steps),
+            fused=True,
+            lr=self._recipe.rate,
+            weight_decay=0.0,
+            beta1=0.9,
+            beta2=0.999,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+        )
 
     @torch.no_grad()
     def _check(self, loss: float, validation: Bank | None) -> Check:
@@ -89,7 +108,7 @@ class Loop:
         self._checkpoint.save(
             step=self.step,
             weights=weights,
-            adam=self._adam.state_dict(),
+            moments=self._moments,
             best=tuple(self.best),
             best_weights=self._best_weights,
         )
