@@ -1,4 +1,4 @@
-"""Both papers' ablations with the fast presets: success AUC over seeds, and branch diversity."""
+"""Both papers' ablations with the resnet presets: success AUC over seeds, and branch diversity."""
 
 import argparse
 from collections import defaultdict
@@ -28,7 +28,7 @@ DIVERSITY_EVERY = 10
 def branchout_variants(pretrained: Path | None) -> list[Choice]:
     variants = [Variant(update) for update in Update]
     variants += [Variant(branches=(10, 0)), Variant(branches=(0, 10))]
-    choices = [Choice(variant=variant) for variant in variants]
+    choices = [Choice(preset="resnet", variant=variant) for variant in variants]
     if pretrained:  # The paper's Table 2.
         five = [Variant(update, (0, 5)) for update in (Update.STOCHASTIC, Update.NAIVE)]
         choices += [Choice(heads=pretrained, variant=variant) for variant in five]
@@ -67,7 +67,9 @@ def main() -> None:
     parser.add_argument("--skip", nargs="+", default=[], help="words of variants' titles")
     args = parser.parse_args()
     ablations = dict.fromkeys([Ablation.NONE, Ablation.RANDOM_HEADS, *Ablation])
-    choices = [Choice("cdcnn", variant=Variant(ablation=ablation)) for ablation in ablations]
+    choices = [
+        Choice("cdcnn", "resnet", variant=Variant(ablation=ablation)) for ablation in ablations
+    ]
     choices = branchout_variants(args.pretrained) if args.tracker == "branchout" else choices
     choices = [c for c in choices if not any(word in c.title for word in args.skip)]
     clips = [(folder.name, clip) for folder in args.sets for clip in read_set(folder)]

@@ -130,9 +130,11 @@ def main() -> None:
     clips = [clip for folder in parser.parse_args().sets for clip in read_set(folder)]
     for name in TRACKERS:  # First, as filling chooses between its passes by these.
         tracked = in_parallel(tracking_cases, product([name], clips, (False, True)))
-        store(name, [case for cases in tracked for case in cases])
+        store(
+            model := Choice(name).load().calibration, [case for cases in tracked for case in cases]
+        )
         filled = in_parallel(filling_cases, product([name], clips, (False, True)))
-        store(f"{name}_pass", [case for cases in filled for case in cases["pass"]])
+        store(f"{model}_pass", [case for cases in filled for case in cases["pass"]])
     filled = in_parallel(filling_cases, product(TRACKERS, clips, (False, True)))
     for model in ("fill", "line"):
         store(model, [case for cases in filled for case in cases[model]])

@@ -6,16 +6,15 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
-from boxtrail.tracking.weights import FILE, find_weights
+from boxtrail.tracking.weights import SOURCES, find_weights
 from boxtrail.video.base import no_progress
-from boxtrail_resources import BACKBONE
+from boxtrail_resources import BACKBONES
 
 sys.path.insert(0, SPECPATH)
 from notices import write_notices
 from slimming import UNUSED_PACKAGES, cut_down, is_used
 
 work = Path(workpath)
-cut_down(find_weights(None, no_progress), work / FILE)
 analysis = Analysis(
     [os.path.join(SPECPATH, "launch.py")],
     hiddenimports=[*collect_submodules("boxtrail"), *collect_submodules("boxtrail_app")],
@@ -23,7 +22,9 @@ analysis = Analysis(
     excludes=UNUSED_PACKAGES.split(),
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
-analysis.datas.append((f"boxtrail_resources/{BACKBONE.name}/{FILE}", str(work / FILE), "DATA"))
+for name, source in SOURCES.items():
+    cut_down(find_weights(None, no_progress, name), cut := work / source.file)
+    analysis.datas.append((f"boxtrail_resources/{BACKBONES.name}/{cut.name}", str(cut), "DATA"))
 binaries, datas = (
     [item for item in items if is_used(item[0])] for items in (analysis.binaries, analysis.datas)
 )

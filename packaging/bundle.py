@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from boxtrail.errors import BoxtrailError
-from boxtrail.tracking.weights import find_weights
+from boxtrail.tracking.weights import SOURCES, find_weights
 from boxtrail.video.base import no_progress
 from boxtrail_app.system import ALWAYS, FOR_X11, require_libraries
 from boxtrail_resources import ICON
@@ -35,7 +35,8 @@ def draw_icon(path: Path) -> None:
 def build(out: Path) -> Path:
     if sys.platform == "linux":  # PyInstaller copies these in, and silently does without them.
         require_libraries(ALWAYS | FOR_X11, install="BOXTRAIL_INSTALL_LIBRARIES" in os.environ)
-    find_weights(None, no_progress)
+    for name in SOURCES:
+        find_weights(None, no_progress, name)
     folder = out / "boxtrail"
     with tempfile.TemporaryDirectory() as scratch:
         draw_icon(icon := Path(scratch) / "boxtrail.png")

@@ -1,8 +1,10 @@
 """The bundle's entry point."""
 
 import multiprocessing
+import warnings
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Unable to retrieve source")  # For TorchScript, unused here.
     multiprocessing.freeze_support()  # A worker of `boxtrail fill` is this program too.
     from boxtrail_app.cli import main
 

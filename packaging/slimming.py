@@ -24,6 +24,7 @@ UNUSED_FILES = re.compile(
     | matplotlib/.*(sample_data|fonts/(afm|pdfcorefonts|ttf/(STIX|cm|DejaVuSerif)))""",
     re.VERBOSE,
 )
+UNUSED_LAYERS = re.compile(r"layer4|fc|blocks\.(4\.[12]|[56])|conv_head|classifier")
 STRIPPED = "libtorch_*.so", "libpython3*", "*/lib-dynload/*.so", "_cext.*.so", "_yaml.*.so"
 """These carry symbols that nothing reads. Stripping breaks some libraries of other wheels."""
 
@@ -33,8 +34,8 @@ def is_used(name: str) -> bool:
 
 
 def cut_down(backbone: Path, to: Path) -> None:
-    """ResNet-18 without its last stage and its classifier, three quarters of the file."""
-    kept = {n: t for n, t in load_file(backbone).items() if not n.startswith(("layer4.", "fc."))}
+    """A backbone without its last layers, which are most of its file."""
+    kept = {n: t for n, t in load_file(backbone).items() if not UNUSED_LAYERS.match(n)}
     save_file(kept, to, {ORIGINAL: digest_of(backbone)})
     to.chmod(0o644)
 

@@ -47,7 +47,7 @@ def boxtrail(bundle, bare, tmp_path):
         command = [bundle / "boxtrail", *arguments]
         done = subprocess.run(command, env=bare, cwd=tmp_path, capture_output=True, timeout=600)
         said = (done.stdout + done.stderr).decode(errors="replace")
-        assert done.returncode == 0, said
+        assert (done.returncode, "Warning" in said) == (0, False), said
         return said
 
     return run
@@ -76,6 +76,8 @@ def test_a_data_set_is_filled_in_parallel_and_every_command_runs(boxtrail, tmp_p
     assert "Clips filled: 2." in boxtrail("fill", "set", "set", "-o", "out", "--jobs", "2")
     with closing(read_copy(tmp_path / "out/b.boxtrail")) as project:
         assert iou(project.document.tracks[1].labels()[15], true_box(15)) > 0.7
+    old = "--box", ",".join(map(str, true_box(0))), "--tracker", "cdcnn", "--preset", "resnet"
+    assert "Tracked 5 " in boxtrail("track", "set/a.mp4", "-o", "old.ann", "--frames", "5", *old)
     boxtrail("convert", "out/a.boxtrail", "-o", "yolo", "--format", "yolo", "--images")
     assert "31 boxes" in boxtrail("convert", "yolo", "-o", "a.xml", "--format", "cvat")
     assert "31 boxes" in boxtrail("render", "set/a.mp4", "a.xml", "-o", "shown.mp4")

@@ -84,7 +84,7 @@ def test_samples_follow_the_object_centroid_protocol(w, h):
 def test_the_box_is_the_mean_of_the_top_five():
     random = sampler(PAPER)
     boxes, logits = random.uniform(800, 4) + 1, random.normal(800, 1)
-    found = search(boxes, lambda rows: Scored(rows, rows, logits), random, PAPER)
+    found = search(boxes, lambda rows: Scored(rows, rows, logits), None, random, PAPER)
     torch.testing.assert_close(found.box, boxes[logits[:, 0].argsort()[-5:]].mean(0))
 
 
@@ -116,7 +116,10 @@ def test_a_fork_repeats_its_parent_and_leaves_the_shipped_heads_alone(frames):
 @pytest.mark.parametrize("ablation", list(Ablation)[1:])
 def test_each_ablation_tracks_in_its_own_way(frames, ablation):
     results = []
-    for tracker in (create_tracker("cdcnn", ablation=ablation), create_tracker("cdcnn")):
+    for tracker in (
+        create_tracker("cdcnn", ablation=ablation),
+        create_tracker("cdcnn", preset="resnet"),
+    ):
         tracker.init(frames[0], true_box(0))
         results.append([tracker.update(frame) for frame in frames[1:5]][-1])
     assert iou(results[0].box, true_box(4)) > 0.65
@@ -124,7 +127,7 @@ def test_each_ablation_tracks_in_its_own_way(frames, ablation):
 
 
 def test_the_shipped_heads_are_small_and_saw_no_benchmark_clip(shared):
-    files = list(HEADS.glob("*.safetensors"))
+    files = list(HEADS.glob("cdcnn-*.safetensors"))
     assert sum(file.stat().st_size for file in files) < 5e6
     allowed = tuple(path.name for path in shared.glob("data/train*/*"))
     for training in (read_about(file).training for file in files):

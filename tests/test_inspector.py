@@ -213,7 +213,7 @@ def test_the_window_loads_heads_and_refuses_anothers(user, tmp_path):
     assert user.session.runs.choice.heads == heads
     (tmp_path / "junk.safetensors").write_text("junk")
     load(tmp_path / "junk.safetensors")
-    user.wait(lambda: "does not hold ResNet-18" in user.notice)
+    user.wait(lambda: "does not hold MobileNetV2, ResNet-18" in user.notice)
     user.wait(lambda: user.session.runs.choice.weights is None)
 
 

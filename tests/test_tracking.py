@@ -121,7 +121,7 @@ def test_missing_or_wrong_weights_say_what_to_do(tmp_path):
     with pytest.raises(WeightsError, match=r"There is no model.*Save https"):
         boxtrail.create_tracker(weights=tmp_path)
     save_file({"conv1.weight": torch.zeros(1)}, tmp_path / "model.safetensors")
-    with pytest.raises(WeightsError, match="does not hold ResNet-18"):
+    with pytest.raises(WeightsError, match="does not hold MobileNetV2, ResNet-18"):
         boxtrail.create_tracker(weights=tmp_path)
 
 

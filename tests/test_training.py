@@ -85,7 +85,7 @@ def test_training_resumes_exactly_and_its_heads_track(
 
 
 @pytest.mark.parametrize("name", ["cdcnn", "branchout"])
-@pytest.mark.parametrize("preset", ["fast", "paper"])
+@pytest.mark.parametrize("preset", ["fast", "resnet", "paper"])
 @pytest.mark.parametrize("device", ["cpu", "cuda", "mps"])
 def test_training_runs_on_each_device(clips, tmp_path, name, preset, device):
     choice = Choice(name, preset, device)
@@ -175,7 +175,7 @@ def test_weights_for_something_else_are_refused(tmp_path):
         ({"name": "branchout", "weights": heads}, "for the tracker 'cdcnn', not 'branchout'"),
         ({"preset": "paper", "weights": heads}, "for the preset 'fast', not 'paper'"),
         ({"ablation": "same-frame", "weights": heads}, "for the ablation 'none', not 'same-frame'"),
-        ({"weights": [heads, tmp_path]}, "trained on other ResNet-18 weights"),
+        ({"weights": [heads, tmp_path]}, "trained on other MobileNetV2 weights"),
         ({"weights": [backbone, tmp_path]}, "weights of one kind"),
         ({"weights": tmp_path / "newer"}, "newer Boxtrail"),
         ({"weights": tmp_path / "damaged"}, "is damaged"),

@@ -45,9 +45,9 @@ def test_selection_frequencies(update, chance, expected):
 def test_any_mix_of_branches_tracks(frames, branches):
     tracker = create_tracker(branches=branches, update="Naive")
     tracker.init(frames[0], true_box(0))
-    last = [tracker.update(frame) for frame in frames[1:5]][-1]
-    assert last.updated == (True,) * sum(branches)
-    assert iou(last.box, true_box(4)) > 0.7
+    results = [tracker.update(frame) for frame in frames[1:9]]
+    assert {r.updated for r in results if any(r.updated)} == {(True,) * sum(branches)}
+    assert iou(results[-1].box, true_box(8)) > 0.7
 
 
 @pytest.mark.parametrize(
@@ -150,5 +150,5 @@ def test_vggm_serves_the_paper_preset_alone(vggm, tmp_path, frames):
 @pytest.mark.parametrize("content", [b"", b"not weights" * 99])
 def test_a_file_that_holds_no_weights_is_refused(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    with pytest.raises(BoxtrailError, match="does not hold ResNet-18, VGG-M or heads"):
+    with pytest.raises(BoxtrailError, match="does not hold MobileNetV2, ResNet-18, VGG-M or heads"):
         create_tracker(weights=tmp_path / name)

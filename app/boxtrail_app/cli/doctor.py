@@ -23,9 +23,7 @@ from boxtrail.formats.importing import import_annotations
 from boxtrail.formats.scene import Scene
 from boxtrail.geometry import iou
 from boxtrail.tracking.registry import TRACKERS, Choice
-from boxtrail.tracking.weights import find_weights
 from boxtrail.video import open_video
-from boxtrail.video.base import no_progress
 from boxtrail_app.cli.choosing import choosing
 from boxtrail_app.cli.terminal import load
 from boxtrail_app.system import require_desktop
@@ -51,7 +49,7 @@ def doctor(choice: Choice) -> None:
             "OpenCV": partial(_version, "cv2"),
             "NumPy": partial(_version, "numpy"),
             "Qt": _qt,
-            "Backbone": partial(find_weights, choice.weights, no_progress),
+            "Backbone": choice.backbone_file,
             "Heads": lambda: HEADS,
             "Program": lambda: sys.executable,
             "Data folder": data_folder,
@@ -114,6 +112,8 @@ def _try(choice: Choice, demo: Path) -> str:
         project.close()
         Export(output, alov.FORMAT, noting=False).write(project.document, Scene.of(video))
         boxes = import_annotations(output, Scene.of(video)).document.tracks[1].labels()
+    if tracker.notice:
+        raise BoxtrailError(tracker.notice)
     overlap = fmean(iou(boxes[f], true_box(f)) if f in boxes else 0 for f in range(1, FRAMES + 1))
     result = (
         f"tracked and exported {len(boxes) - 1} frames at {rate:.0f} fps, mean IoU {overlap:.2f}"

@@ -10,7 +10,6 @@ from typer import Argument, Option
 from boxtrail.clips import find_clips
 from boxtrail.errors import BoxtrailError
 from boxtrail.tracking.registry import TRACKERS, Choice
-from boxtrail.tracking.weights import find_weights
 from boxtrail.training.recipes import MAX_PAIRS, MAX_STEPS, RECIPES
 from boxtrail_app.cli.choosing import choosing
 from boxtrail_app.cli.terminal import bar, check_output, check_videos, say
@@ -34,11 +33,11 @@ def train(
     """Train heads on labelled clips. The same command resumes a run that was stopped."""
     if choice.heads:
         raise BoxtrailError("Training starts afresh. Give --weights a backbone, not trained heads.")
-    recipe = RECIPES[choice.name, choice.preset]
+    recipe = RECIPES[choice.name, choice.tuning]
     recipe = replace(recipe, steps=steps or recipe.steps, pairs=pairs or recipe.pairs)
     found = find_clips(clips, machine_boxes)
     with bar("Downloading the weights") as progress:
-        inputs = [find_weights(choice.weights, progress)]
+        inputs = [choice.backbone_file(progress)]
     check_output(output, inputs + [path for clip in found for path in clip.files], force)
     check_videos(found)
     backbone = choice.backbone()

@@ -205,6 +205,7 @@ class MainWindow(QMainWindow):
         playhead.steered.connect(self._refresh)
         playhead.shown.connect(self.docks.panel.mark_current)
         self.canvas.drawing_changed.connect(self._refresh)
+        session.runs.warned.connect(lambda notice: self.banner.tell(notice, Tone.WARNING))
         session.runs.refused.connect(self.choices.take_back)
         session.notice.connect(self.banner.tell)
         self.banner.tell(opened.video.damage or left_over, Tone.WARNING)

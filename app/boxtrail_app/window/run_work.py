@@ -33,6 +33,7 @@ class Request:
 class Loaded:
     device: str
     runs: list[Run]
+    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,13 @@ def carry_out(runner: Runner, request: Request, send: Callable[[News], None]) ->
     shown_others = with_others(request.plans.values(), request.document)
     plans = dict(zip(request.plans, shown_others, strict=True))
     send(Loaded(tracker.device, [record(n, plan, choice, tracker) for n, plan in plans.items()]))
+    noticed = False
     first, frames, total = 0.0, 0, sum(plan.frames for plan in plans.values())
     with closing(run_together(runner, plans, tracker, request.dropped)) as reports:
         for batch in in_batches(reports):
+            if tracker.notice and not noticed:
+                send(Loaded(tracker.device, [], tracker.notice))
+                noticed = True
             frames += sum(step.picture is not None for _, step, _ in batch)
             now = time.perf_counter()
             rate, first = (frames - 1) / (now - first) if first else None, first or now

@@ -31,6 +31,7 @@ class Runs(QObject):
     changed = Signal()
     chosen = Signal()
     refused = Signal(str)  # why weights that the user has just given cannot be loaded
+    warned = Signal(str)
     tracked = Signal(int, object)  # the watched object's run, and its new results by frame
     advanced = Signal(object)  # a Step, once every object's box on its frame is in the project
     ended = Signal(object)  # an Outcome
@@ -126,6 +127,8 @@ class Runs(QObject):
                 if self.device is None:
                     gc.freeze()  # A full collection of torch's objects would stall the window.
                 self.device = news.device
+                if news.notice:
+                    self.warned.emit(news.notice)
                 self._project.add_runs(news.runs)
             elif isinstance(news, Batch) and self.request:
                 self.batch = news

@@ -26,7 +26,8 @@ from boxtrail_app.window import dialogs, theme
 
 Button = QDialogButtonBox.StandardButton
 WORDS = {
-    "fast": "Fast: one pass of the network a frame",
+    "fast": "Fast: MobileNetV2 once a frame, and a box refiner",
+    "resnet": "ResNet: ResNet-18 once a frame",
     "paper": "Paper: a crop a candidate, seconds a frame on a CPU",
     Update.STOCHASTIC: "Stochastic: a random subset of the branches",
     Update.NAIVE: "Naive: all branches",
@@ -73,7 +74,7 @@ class SettingsDialog(QDialog):
             form.addRow("Ablation", self.ablation)
         form.addRow("Seed", self.seed)
         self.heads = self._file_row("Trained heads", "None" if self._branching else "As shipped")
-        self.backbone = self._file_row("Backbone", "ResNet-18 from Hugging Face")
+        self.backbone = self._file_row("Backbone", "The preset’s, from Hugging Face")
         self.problem = theme.label()
         self.problem.setWordWrap(True)
         self.problem.setStyleSheet(f"color: {theme.now().lost}")

@@ -29,7 +29,7 @@ def logit(chance: float) -> float:
 
 def doubt_from(model: str, signs: Signs) -> float:
     weights = models()[model]
-    total = weights["bias"] + sum(weights[name] * value for name, value in signs.items())
+    total = weights["bias"] + sum(weights.get(name, 0) * value for name, value in signs.items())
     return 0.5 + 0.5 * math.tanh(total / 2)
 
 
@@ -40,4 +40,5 @@ def signs_of(result: Result) -> Signs:
         "branch_spread": max(result.branch_scores) - min(result.branch_scores),
         "likeness": math.log(result.likeness),
         "resemblance": result.resemblance,
+        "misfit": math.log(result.misfit) if result.misfit else 0.0,
     }

@@ -36,7 +36,7 @@ class Pass:
         """`leg` leads from this pass's end to the other."""
         assert leg.far
         self.tracker, self.leg, self._run, self._goal = tracker, leg, run, leg.far
-        self._model = f"{tracker.name}_pass"
+        self._model = f"{tracker.calibration}_pass"
         self.sightings: dict[int, Entry] = {}
         self._views: OrderedDict[int, object] = OrderedDict()
 

@@ -27,7 +27,7 @@ MAX_COMPARED = 3000
 def record(number: int, plan: Plan, choice: Choice, tracker: Tracker) -> Run:
     files = {"weights": choice.weights, "heads": choice.heads}
     places = {role: str(file.absolute()) for role, file in files.items() if file}
-    settings = json.dumps({**asdict(choice.settings), "preset": choice.preset, "files": places})
+    settings = json.dumps({**asdict(choice.settings), "preset": choice.tuning, "files": places})
     legs = tuple(Course(leg.origin, leg.box, leg.frames, leg.far) for leg in plan.legs)
     how = choice.name, settings, choice.seed, tracker.weights
     return Run(number, *how, plan.keyframes, legs, plan.track, json.dumps([*plan.others.items()]))
@@ -37,7 +37,10 @@ def recorded_choice(run: Run, now: Choice) -> Choice:
     """What a run was made with. Weights that have moved are taken from the present choice."""
     try:
         stored = json.loads(run.settings)
-        choice = Choice(run.tracker, stored.pop("preset", Choice.preset), now.device, run.seed)
+        preset = stored.pop("preset", "fast")
+        if preset == "fast" and "backbone" not in stored:  # From before 0.4.
+            preset = "resnet"
+        choice = Choice(run.tracker, preset, now.device, run.seed)
         files = {role: Path(place) for role, place in stored.pop("files", {}).items()}
         settings = restored(choice.settings, stored)
     except (AttributeError, TypeError, ValueError) as error:

@@ -76,7 +76,7 @@ class Runner:
         def seen(size: Size) -> Iterator[tuple[int, Picture, Entry]]:
             nonlocal latest
             for frame, picture, latest in results:
-                yield frame, picture, judged(latest, taught.name, run, leg, size)
+                yield frame, picture, judged(latest, taught.calibration, run, leg, size)
 
         with closing(self.walk(taught, plan, leg)) as results:
             entries = seen(self.video.size)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from boxtrail.geometry import Box, Size, blend
 from boxtrail.tracking.settings import Settings
@@ -11,6 +10,11 @@ from boxtrail.tracking.windows import Window
 CALM_SHIFT, CALM_SCORE = 0.15, 1.0
 ROOM, ZOOM = 0.75, 0.3
 """A window serves a box centred this many sides inside it, at a log size this near its own."""
+WEAK_SCORE, SURE_SCORE = 0.0, 0.5
+SCOUT_LEAD = 1.0
+"""A scout's find must beat the latest scores by this much."""
+SCOUT_REACH = 1.3
+"""In windows' sides."""
 
 
 def kept_in_view(box: Box, size: Size) -> Box:
@@ -24,42 +28,72 @@ def kept_in_view(box: Box, size: Size) -> Box:
     )
 
 
-@dataclass
 class Bearing:
-    box: Box
-    settings: Settings
-    misses: int = 0
-    """Frames in a row on which the object was not seen."""
-    calm: bool = False
+    def __init__(self, box: Box, settings: Settings) -> None:
+        self.box, self._sure, self._settings = box, box, settings
+        self.misses = self._weak = 0
+        """Frames in a row on which the object was not seen, and on which its score was weak."""
+        self._calm, self._velocity, self._level = False, (0.0, 0.0), SURE_SCORE
 
     @property
     def wide(self) -> bool:
-        return self.misses >= (self.settings.widen_after or math.inf)
+        return self.misses >= (self._settings.widen_after or math.inf)
 
     @property
     def window_side(self) -> int:
-        looks = self.settings.features
-        return looks.wide_window if self.wide else (self.calm and looks.calm_window) or looks.window
+        looks = self._settings.features
+        return (
+            looks.wide_window if self.wide else (self._calm and looks.calm_window) or looks.window
+        )
+
+    @property
+    def expected(self) -> Box:
+        (dx, dy), lead = self._velocity, self._settings.lead
+        return self.box._replace(x=self.box.x + lead * dx, y=self.box.y + lead * dy)
+
+    def place_to_scout(self, size: Size) -> Box | None:
+        """On every other weak frame: in turn where the object last was for sure, and around it."""
+        looks, sure, turn = self._settings.features, self._sure, self._weak // 2
+        if self._weak < (self._settings.scout_after or math.inf) or self._weak % 2:
+            return None
+        sides = looks.wide_window / looks.target_side - 1
+        away = turn % 2 * min(0.4 + 0.15 * turn, SCOUT_REACH) * sides * sure.area**0.25
+        dx, dy = math.cos(1.2 * turn) * sure.w**0.5, math.sin(1.2 * turn) * sure.h**0.5
+        return kept_in_view(sure._replace(x=sure.x + away * dx, y=sure.y + away * dy), size)
+
+    def jumps_to(self, box: Box, score: float) -> bool:
+        """Takes what a scout found, if it is clearly the better."""
+        if better := score > max(self._level + SCOUT_LEAD, self._settings.scout_score):
+            self.box, self._velocity = box, (0.0, 0.0)
+        return better
 
     def steer(self, towards: Box, share: float) -> None:
         moved = blend(self.box, towards, share)
         self.box = moved if self.misses else Box.from_centre(*self.box.centre, moved.w, moved.h)
 
     def is_served_by(self, window: Window) -> bool:
-        (cx, cy, w, h), side = window.to_window(self.box), self.settings.features.target_side
+        (cx, cy, w, h), side = window.to_window(self.box), self._settings.features.target_side
         room, zoom = window.side / 2 - max(abs(cx), abs(cy)), math.log(math.sqrt(w * h) / side)
         return not self.misses and room >= ROOM * side and abs(zoom) <= ZOOM
 
     def believes(self, best: Sequence[float], score: float) -> bool:
         """Of the best candidate, given within its window."""
-        distant = self.wide and math.hypot(*best[:2]) > self.settings.features.target_side / 2
-        return score > (self.settings.found_score if distant else self.settings.lost_score)
+        distant = self.wide and math.hypot(*best[:2]) > self._settings.features.target_side / 2
+        return score > (self._settings.found_score if distant else self._settings.lost_score)
 
     def advance(
         self, window: Window, best: Sequence[float], score: float, seen: bool, size: Size
     ) -> None:
-        moved = math.dist(best[:2], window.to_window(self.box)[:2])
-        self.calm = moved < CALM_SHIFT * self.settings.features.target_side and score > CALM_SCORE
-        self.misses = 0 if seen else self.misses + 1
-        if seen or not self.settings.holds:
+        settings, (x, y), (dx, dy) = self._settings, self.box.centre, self._velocity
+        moved = math.dist(best[:2], window.to_window(self.expected)[:2])
+        self._calm = moved < CALM_SHIFT * settings.features.target_side and score > CALM_SCORE
+        if seen or not settings.holds:
             self.box = kept_in_view(window.to_picture(*best), size)
+        if seen and not self.misses:
+            self._velocity = (dx + self.box.centre[0] - x) / 2, (dy + self.box.centre[1] - y) / 2
+        else:
+            self._velocity = 0.7 * dx, 0.7 * dy
+        self.misses = 0 if seen else self.misses + 1
+        self._weak = 0 if seen and score >= WEAK_SCORE else self._weak + 1
+        self._level = (self._level + score) / 2
+        self._sure = self.box if score > SURE_SCORE else self._sure

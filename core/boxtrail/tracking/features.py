@@ -12,6 +12,7 @@ from boxtrail.video import Picture
 class Encoded(NamedTuple):
     pixels: Picture  # the window
     values: Tensor  # what `pool` needs of it
+    maps: Sequence[Tensor] = ()  # the backbone's own, where it saw the whole window
 
     @property
     def side(self) -> int:

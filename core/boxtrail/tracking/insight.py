@@ -9,6 +9,7 @@ from torch import Tensor
 
 from boxtrail.geometry import Box
 from boxtrail.tracking.interface import Insight
+from boxtrail.tracking.sampling import lattice
 from boxtrail.tracking.search import Found, Scored, combined, distance_penalty
 from boxtrail.tracking.settings import Settings
 from boxtrail.tracking.windows import Window
@@ -35,9 +36,7 @@ def look_inside(
     boxes = torch.cat([found.rough.boxes, found.close.boxes])
     logits = torch.cat([found.rough.logits, found.close.logits])
     own = boxes[(logits - distance_penalty(boxes, settings)[:, None]).argmax(0)]
-    steps = ((torch.arange(side, device=boxes.device) + 0.5) / side - 0.5) * window.side
-    centres = torch.cartesian_prod(steps, steps).flip(1)
-    grid = torch.cat([centres, found.box[2:].expand(len(centres), 2)], 1)
+    grid = lattice(found.box, window.side, side)
     return Insight(
         boxes=tuple(window.to_picture(*box) for box in own.tolist()),
         region=window.to_picture(0, 0, window.side, window.side),

@@ -70,6 +70,8 @@ class Result:
     """The cosine between the box's features and those of the keyframe that is most alike."""
     seen: bool = True
     """The tracker took the box for the object, and did not just hold its place."""
+    misfit: float = 0.0
+    """How far out the refiner expects the box to be, as a share of its sides."""
 
 
 def picture_size(picture: Picture) -> Size:
@@ -85,14 +87,24 @@ def picture_size(picture: Picture) -> Size:
 class Tracker(ABC):
     name: str
     """As `create_tracker` takes it."""
-    device: str
-    """Where it runs, and at what precision."""
     weights: str
-    """The SHA-256 of its backbone's file and, after a +, that of its trained heads."""
+    """The SHA-256 of its backbone's file and, each after a +, of its heads and its refiner."""
+    calibration: str
+    """What its models of doubt are named after."""
     inspecting = False
     """While this is set each result has an insight. It changes nothing else."""
     view: object = None
     """What the latest `update` saw of its frame, for a twin to `revisit`."""
+
+    @property
+    @abstractmethod
+    def device(self) -> str:
+        """Where it runs, and at what precision."""
+
+    @property
+    def notice(self) -> str:
+        """Why it left the GPU, if it did."""
+        return ""
 
     def init(self, frame: Picture, box: Iterable[float]) -> None:
         """Start afresh on the object that `box` (x, y, w, h) encloses in `frame`."""

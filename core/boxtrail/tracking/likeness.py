@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-RATE = 0.05
+RATE, QUICK_RATE = 0.05, 0.5
 FLOOR = 0.05
 
 
@@ -12,6 +12,8 @@ class Likeness:
     def __init__(self, start: Tensor, keyframes: Tensor) -> None:
         """Features [N, length] of the box that tracking starts from, and of the true boxes."""
         self._look, self._usual = _direction(start), 0.0
+        self.latest = self._look
+        """The direction of the last few boxes' features."""
         self._keyframes = F.normalize(keyframes.float(), dim=1)
 
     def cosines(self, features: Tensor) -> Tensor:
@@ -24,6 +26,9 @@ class Likeness:
         """Of the first cosine: about 1 while the object changes no more than it usually does."""
         cosine = max(cosine, FLOOR)
         return cosine / (self._usual or max(0.9 * cosine, 0.6))
+
+    def follow(self, features: Tensor, rate: float = QUICK_RATE) -> None:
+        self.latest = F.normalize(torch.lerp(self.latest, _direction(features), rate), dim=0)
 
     def take(self, features: Tensor, cosine: float) -> None:
         usual = max(cosine, FLOOR) / self.relative(cosine)

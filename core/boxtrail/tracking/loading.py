@@ -10,9 +10,10 @@ from torch import Tensor
 
 from boxtrail.errors import WeightsError
 from boxtrail.tracking.backbone import Backbone
+from boxtrail.tracking.mobilenet import MobileNetV2
 from boxtrail.tracking.resnet import ResNet18
 from boxtrail.tracking.vggm import SHAPES, VggM
-from boxtrail.tracking.weights import WHERE_TO_GET, digest_of
+from boxtrail.tracking.weights import MOBILENET, SOURCES, digest_of, where_to_get
 
 UNREADABLE = (
     *(OSError, EOFError, SafetensorError, pickle.UnpicklingError),
@@ -21,13 +22,17 @@ UNREADABLE = (
 
 
 def load_backbone(file: Path, device: torch.device, dtype: torch.dtype) -> Backbone:
+    torch.ones(1, device=device).item()  # A broken GPU must not be taken for a broken file.
     try:
         state = _read(file)
+        if SOURCES[MOBILENET].tensor in state:
+            return MobileNetV2(state, digest_of(file), device, dtype)
         kind = VggM if state["conv1.weight"].shape == SHAPES[0] else ResNet18
         return kind(state, digest_of(file), device, dtype)
     except UNREADABLE as error:
         raise WeightsError(
-            f"{file} does not hold ResNet-18, VGG-M or heads that Boxtrail trained. {WHERE_TO_GET}"
+            f"{file} does not hold MobileNetV2, ResNet-18, VGG-M or heads that Boxtrail trained. "
+            f"{where_to_get()}"
         ) from error
 
 

@@ -84,8 +84,11 @@ class MapFeatures(Features):
         index = (start + cell[..., :1] + cell[..., 1:] * width + corners).long()
         pooled = F.embedding_bag(
             index.view(-1, 4), encoded.values, per_sample_weights=weights.view(-1, 4), mode="sum"
-        )
-        return pooled.view(len(boxes), -1).to(self._backbone.dtype)
+        ).view(len(boxes), -1)
+        if self._settings.normalised:
+            lengths = torch.linalg.vector_norm(pooled, dim=1, keepdim=True)
+            pooled *= self._settings.length / (lengths + 1e-6)
+        return pooled.to(self._backbone.dtype)
 
     def _maps(self, window: Picture) -> list[Tensor]:
         return self._backbone(torch.from_numpy(window)[None])
@@ -98,7 +101,7 @@ class MapFeatures(Features):
                 strength = self._settings.foreground * self._settings.length
                 reduced[:, 0] = self._foregrounds[len(cells)](_cells(level)) * strength
             cells.append(self._smooth(reduced, blur))
-        return Encoded(window, torch.cat(cells))
+        return Encoded(window, torch.cat(cells), maps)
 
     def _blur(self, bins: int, stride: int) -> Tensor:
         """A matrix that averages each row of cells over the width of a pooling bin."""

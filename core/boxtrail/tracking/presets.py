@@ -1,6 +1,7 @@
 """Each tracker's presets. docs/trackers.md sets them beside the papers."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from boxtrail.tracking.settings import (
@@ -8,8 +9,10 @@ from boxtrail.tracking.settings import (
     CdCnnSettings,
     EnsembleSettings,
     FeatureSettings,
+    FitSettings,
     Settings,
 )
+from boxtrail.tracking.weights import MOBILENET
 
 _ONE_GAUSSIAN_SEARCH: dict[str, Any] = {
     "spread": 0.3,
@@ -74,8 +77,65 @@ _IN_DISPUTED_GAP: dict[str, Any] = {
 }
 _GAPS = {"usual": _IN_GAP, "short": _IN_SHORT_GAP, "disputed": _IN_DISPUTED_GAP}
 
+# The refiner fits the box, so the classifier has only to find the object: it sees more context,
+# one size, and a wide margin between its positives and its negatives.
+_LOOKS = FeatureSettings(
+    window=224, wide_window=336, calm_window=176, context=1.45, normalised=True
+)
+_REFINED: dict[str, Any] = {
+    "backbone": MOBILENET,
+    "fit": FitSettings(size_rate=0.55, trusted_score=-0.5),
+    "regression": 0.15,
+    "near_misses": 600,
+    "candidates": 224,
+    "spiral": 0.7,
+    "lead": 0.6,
+    "max_penalty": 2.5,
+    "continuity": 2.0,
+    "close_candidates": 0,
+    "top": 3,
+    "turn": 1.6,
+    "positive_iou": 0.55,
+    "negative_iou": 0.25,
+    "keyframe_negative_iou": 0.25,
+    "mined_from": 512,
+    "mined": 128,
+    "batch": (48, 80),
+    "lost_score": -3.5,
+    "teaching_scores": (-1.4, -0.7),
+    "widen_after": None,
+    "scout_after": 4,
+    "scout_score": 0.5,
+    "sure_likeness": 0.6,
+    "convincing_score": 1.5,
+}
+_REFINED_GAPS = {
+    kind: fields
+    | {
+        "features": fields["features"] | {"focus": 4.0, "foreground": 0.3},
+        "continuity": 0.0,
+        "candidates": 128,
+        "keyframe_rounds": min(fields["keyframe_rounds"], 4),
+        "scout_after": None,
+        "fit": {"trusted_score": -99.0},
+        "sure_likeness": 0.0,
+        "convincing_score": 99.0,
+        "interval": min(fields["interval"], 6),
+    }
+    for kind, fields in _GAPS.items()
+}
+
 BRANCHOUT: dict[str, Settings] = {
-    "fast": BranchOutSettings(gaps=_GAPS),
+    "fast": BranchOutSettings(
+        **_REFINED,
+        features=_LOOKS,
+        interval=5,
+        failure_score=2.0,
+        failure_interval=3,
+        ensemble=EnsembleSettings(hidden=8, deviations=(0.1, 0.5, 0.35)),
+        gaps=_REFINED_GAPS,
+    ),
+    "resnet": BranchOutSettings(gaps=_GAPS),
     "paper": BranchOutSettings(
         **_ONE_GAUSSIAN_SEARCH,
         features=FeatureSettings(75, 400, 640, context=107 / 75, length=100, crop=107),
@@ -112,22 +172,41 @@ BRANCHOUT: dict[str, Settings] = {
     ),
 }
 
+_CDCNN: dict[str, Any] = {
+    "distance_penalty": 5.0,
+    "keyframe_rounds": 14,
+    "rates": (1e-3, 3e-4),
+    "dropout": 0.5,
+    "max_gradient": 20.0,
+    "update_score": -1.4,
+}
+# Its logits are larger than BranchOut's, and say less.
+_CDCNN_SCALE: dict[str, Any] = {"continuity": 5.0, "max_penalty": 8.0, "convincing_score": 99.0}
+
+
+def _updating(gaps: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {kind: fields | {"update_score": -5.0} for kind, fields in gaps.items()}
+
+
 CDCNN: dict[str, Settings] = {
     "fast": CdCnnSettings(
+        **_REFINED | _CDCNN | _CDCNN_SCALE,
+        features=replace(_LOOKS, length=40, channels=80),
+        interval=4,
+        ridge=40.0**2,
+        widths=(64, 64, 64, 32),
+        gaps=_updating(_REFINED_GAPS),
+    ),
+    "resnet": CdCnnSettings(
+        **_CDCNN,
         features=FeatureSettings(length=40, channels=96),
-        distance_penalty=5.0,
         size_rate=0.4,
         negative_iou=0.5,
         keyframe_negative_iou=0.6,
         interval=3,
-        keyframe_rounds=14,
         ridge=40.0**2,
         regression=0.8,
-        rates=(1e-3, 3e-4),
-        dropout=0.5,
-        max_gradient=20.0,
-        update_score=-1.4,
-        gaps={kind: fields | {"update_score": -5.0} for kind, fields in _GAPS.items()},
+        gaps=_updating(_GAPS),
     ),
     "paper": CdCnnSettings(
         **_ONE_GAUSSIAN_SEARCH,

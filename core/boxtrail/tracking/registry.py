@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from boxtrail.errors import BoxtrailError, WeightsError
 from boxtrail.tracking import presets
+from boxtrail.tracking.fallback import Fallback
 from boxtrail.tracking.interface import Tracker
 from boxtrail.tracking.settings import (
     Ablation,
@@ -19,11 +20,13 @@ from boxtrail.tracking.settings import (
 )
 from boxtrail.tracking.trained import DAMAGED, About, read_about
 from boxtrail.tracking.variants import Variant, describe
-from boxtrail.tracking.weights import find_weights
+from boxtrail.tracking.weights import RESNET, find_weights, has_only_resnet
 from boxtrail.video.base import Progress, no_progress
-from boxtrail_resources import HEADS
+from boxtrail_resources import HEADS, REFINER_WEIGHTS
 
 if TYPE_CHECKING:
+    import torch
+
     from boxtrail.tracking.backbone import Backbone
 
 MAX_SEED = 2**63 - 1
@@ -69,13 +72,24 @@ class Choice:
             raise BoxtrailError(f"A seed is a whole number from 0 to {MAX_SEED}.")
         self.variant.applied(known[self.preset])
 
+    @cached_property
+    def tuning(self) -> str:
+        """The preset in effect. With ResNet-18, heads for it or an ablation, `fast` is `resnet`."""
+        if self.preset != "fast" or self.recorded:
+            return self.preset
+        about = self.heads and read_about(self.heads)
+        settings = self.variant.applied(TRACKERS[self.name].presets[self.preset])
+        ablated = getattr(settings, "ablation", Ablation.NONE) is not Ablation.NONE
+        resnet = about.backbone == RESNET if about else ablated or has_only_resnet(self.weights)
+        return "resnet" if resnet else self.preset
+
     @property
     def settings(self) -> Settings:
-        return self.recorded or self.variant.applied(TRACKERS[self.name].presets[self.preset])
+        return self.recorded or self.variant.applied(TRACKERS[self.name].presets[self.tuning])
 
     @property
     def title(self) -> str:
-        notes = [self.preset] * (self.preset != Choice.preset) + describe(self.settings)
+        notes = [self.tuning] * (self.tuning != Choice.preset) + describe(self.settings)
         notes += [self.heads.name] if self.heads else []
         return TRACKERS[self.name].title + (f" ({', '.join(notes)})" if notes else "")
 
@@ -98,9 +112,12 @@ class Choice:
         self._trained()
         return self
 
-    def backbone(self, progress: Progress = no_progress) -> "Backbone":
+    def backbone_file(self, progress: Progress = no_progress) -> Path:
         """`progress` hears of the weights' download, where there is one."""
-        file = find_weights(self.weights, progress)
+        return find_weights(self.weights, progress, self.settings.backbone)
+
+    def backbone(self, progress: Progress = no_progress) -> "Backbone":
+        file = self.backbone_file(progress)
         backbone = _backbone(file, file.stat().st_mtime_ns, self.device)
         if not (backbone.strides or self.settings.features.crop):
             raise WeightsError(f"{file.name} holds {backbone.name}, which needs the paper preset.")
@@ -108,11 +125,22 @@ class Choice:
 
     def load(self, progress: Progress = no_progress) -> Tracker:
         """A new tracker."""
+        self._trained()  # Its refusal comes before any download.
+        self.backbone_file(progress)
+        if self.is_on_cpu():
+            return self._made()
+        return Fallback(self._made, replace(self, device="cpu")._made)
+
+    def is_on_cpu(self) -> bool:
+        return _device(self.device).type == "cpu"
+
+    def _made(self) -> Tracker:
         trained, settings = self._trained(), self.settings
-        backbone, heads = self.backbone(progress), None
+        backbone, heads = self.backbone(), None
         from boxtrail.tracking.branchout import BranchOut
         from boxtrail.tracking.cdcnn import CdCnn
         from boxtrail.tracking.heads import Heads
+        from boxtrail.tracking.refiner import Refiner
 
         if trained:
             file, about = trained
@@ -127,10 +155,11 @@ class Choice:
                 heads = Heads.load(file, backbone, settings)
             except (AttributeError, LookupError, TypeError, ValueError) as error:
                 raise WeightsError(f"{file.name} {DAMAGED}") from error
+        refiner = Refiner.load(REFINER_WEIGHTS, backbone) if settings.fit.size_rate else None
         if isinstance(settings, CdCnnSettings):
-            return CdCnn(backbone, settings, self.seed, heads)
+            return CdCnn(backbone, settings, self.seed, heads, refiner)
         assert isinstance(settings, BranchOutSettings)
-        return BranchOut(backbone, settings, self.seed, heads)
+        return BranchOut(backbone, settings, self.seed, heads, refiner)
 
     def _trained(self) -> tuple[Path, About] | None:
         """The heads to start from, if any, once they are known to be for this choice."""
@@ -139,7 +168,7 @@ class Choice:
             # Random heads keep the trained projection, so that nothing else differs.
             untrained = settings.ablation is Ablation.RANDOM_HEADS
             ablation = Ablation.NONE if untrained else settings.ablation
-            file = file or HEADS / f"{self.name}-{self.preset}-{ablation}.safetensors"
+            file = file or HEADS / f"{self.name}-{self.tuning}-{ablation}.safetensors"
         if file is None:
             return None
         if not (about := read_about(file)):
@@ -150,7 +179,7 @@ class Choice:
             )
         for what, theirs, ours in (
             ("tracker", about.tracker, self.name),
-            ("preset", about.preset, self.preset),
+            ("preset", about.preset, self.tuning),
             ("ablation", about.training.get("ablation"), ablation),
         ):
             if theirs != ours:
@@ -180,13 +209,19 @@ def create_tracker(
     return Choice(name, preset, device, seed, variant=variant).using(places).load(progress)
 
 
-@lru_cache(maxsize=2)
-def _backbone(file: Path, modified: int, device_name: str) -> "Backbone":
+def _device(name: str) -> "torch.device":
     # By default torch's threads spin so long for each other that two busy programs beside
     # Boxtrail cut its speed thirtyfold. OpenMP reads this when torch is first imported.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
-    from boxtrail.tracking.device import choose_device, choose_precision
+    from boxtrail.tracking.device import choose_device
+
+    return choose_device(name)
+
+
+@lru_cache(maxsize=3)
+def _backbone(file: Path, modified: int, device_name: str) -> "Backbone":
+    device = _device(device_name)
+    from boxtrail.tracking.device import choose_precision
     from boxtrail.tracking.loading import load_backbone
 
-    device = choose_device(device_name)
     return load_backbone(file, device, choose_precision(device))

@@ -5,20 +5,24 @@ ratios. Overlap depends on the offset alone, so offsets are sorted into positive
 once, and no draw comes up short, however small the object is or wherever it lies.
 """
 
+import math
+
 import torch
 from torch import Tensor
 
 from boxtrail.tracking.settings import Settings
 
 BANK = 8192
+GOLDEN_ANGLE = math.pi * (3 - 5**0.5)
 CENTROID_IOU = (0.2, 0.6)
 
 
 def overlap(boxes: Tensor, box: Tensor) -> Tensor:
-    """IoU of boxes [N, 4] with one box [4]."""
-    reach = (boxes[:, 2:] + box[2:]) / 2 - (boxes[:, :2] - box[:2]).abs()
-    common = torch.minimum(reach, torch.minimum(boxes[:, 2:], box[2:])).clamp_(min=0).prod(1)
-    return common / (boxes[:, 2:].prod(1) + box[2:].prod() - common)
+    """IoU of boxes [N, 4] with one box [4], or with one each."""
+    sizes, size = boxes[:, 2:], box[..., 2:]
+    reach = (sizes + size) / 2 - (boxes[:, :2] - box[..., :2]).abs()
+    common = torch.minimum(reach, torch.minimum(sizes, size)).clamp(min=0).prod(1)
+    return common / (sizes.prod(1) + size.prod(-1) - common)
 
 
 def shifted(boxes: Tensor, offsets: Tensor) -> Tensor:
@@ -30,7 +34,14 @@ def shifted(boxes: Tensor, offsets: Tensor) -> Tensor:
 def offsets_to(boxes: Tensor, box: Tensor) -> Tensor:
     """The offsets that shift each of `boxes` onto `box`."""
     sizes = boxes[:, 2:]
-    return torch.cat([(box[:2] - boxes[:, :2]) / sizes, (box[2:] / sizes).log()], 1)
+    return torch.cat([(box[..., :2] - boxes[:, :2]) / sizes, (box[..., 2:] / sizes).log()], 1)
+
+
+def lattice(box: Tensor, side: int, steps: int) -> Tensor:
+    """Boxes of this one's size on a square grid over a window, row by row."""
+    places = ((torch.arange(steps, device=box.device) + 0.5) / steps - 0.5) * side
+    centres = torch.cartesian_prod(places, places).flip(1)
+    return torch.cat([centres, box[2:].expand(len(centres), 2)], 1)
 
 
 class Sampler:
@@ -102,6 +113,13 @@ class Sampler:
         clear = overlap(far, box) <= max_iou
         boxes[: len(far)] = torch.where(clear[:, None], far, boxes[: len(far)])
         return boxes
+
+    def spiral(self, box: Tensor, count: int, radius: float, power: float) -> Tensor:
+        """The box, and others around it like a sunflower's seeds. Random ones leave holes."""
+        steps = torch.arange(count, device=self.device)
+        angles = steps * GOLDEN_ANGLE + self.uniform(1) * math.tau
+        shifts = torch.view_as_real(torch.polar((steps / count) ** power * radius, angles))
+        return torch.cat([box[:2] + shifts, box[2:].expand(count, 2)], 1)
 
     def anywhere(self, box: Tensor, count: int, side: int) -> Tensor:
         """Boxes of the object's size, spread evenly over a window."""

@@ -11,6 +11,10 @@ from boxtrail.tracking.sampling import Sampler, shifted
 from boxtrail.tracking.settings import Settings
 from boxtrail.tracking.windows import Window
 
+MARGIN = 8
+SAME_PEAK = 0.2
+"""On a spiral, the top few are averaged only within this many box sides of the best."""
+
 
 class Scored(NamedTuple):
     boxes: Tensor  # [N, 4]
@@ -36,7 +40,8 @@ def combined(logits: Tensor, settings: Settings) -> Tensor:
 def distance_penalty(boxes: Tensor, settings: Settings) -> Tensor:
     """From the first box, which is the last frame's."""
     distances: Tensor = (boxes[:, :2] - boxes[0, :2]).norm(dim=1)
-    return distances * (settings.distance_penalty / settings.features.target_side)
+    penalties = distances * (settings.distance_penalty / settings.features.target_side)
+    return penalties if settings.max_penalty is None else penalties.clamp_(max=settings.max_penalty)
 
 
 def candidates(
@@ -44,6 +49,9 @@ def candidates(
 ) -> Tensor:
     if wide:
         boxes = sampler.anywhere(last, 4 * settings.candidates, window.side)
+    elif settings.spiral:
+        count = int(settings.candidates * (window.side / settings.features.window) ** 1.5)
+        boxes = sampler.spiral(last, count, window.side / 2 - MARGIN, settings.spiral)
     else:
         boxes = last.repeat(settings.candidates, 1)
         unit: Tensor | float = settings.features.target_side
@@ -58,16 +66,31 @@ def candidates(
 
 
 def search(
-    boxes: Tensor, score: Callable[[Tensor], Scored], sampler: Sampler, settings: Settings
+    boxes: Tensor,
+    score: Callable[[Tensor], Scored],
+    look: Tensor,
+    sampler: Sampler,
+    settings: Settings,
 ) -> Found:
-    """Score the candidates, look closer around the best, and take the mean of the top few."""
+    """Score the candidates, look closer around the best, and take the mean of the top few.
+
+    `look` is the direction of the latest boxes' features.
+    """
     rough = close = score(boxes)
     merits = combined(rough.logits, settings) - distance_penalty(boxes, settings)
+    if settings.continuity:
+        merits += rough.features @ (look * (settings.continuity / settings.features.length)).to(
+            rough.features
+        )
     if settings.close_candidates:
         offsets = sampler.offsets(settings.close_candidates, *settings.close_spread)
         close = score(shifted(boxes[merits.topk(1).indices], offsets))
         merits = combined(close.logits, settings)
     rows = merits.topk(settings.top).indices
+    if settings.spiral:
+        centres = close.boxes[rows, :2]
+        near = (centres - centres[0]).norm(dim=1) < SAME_PEAK * settings.features.target_side
+        rows = torch.where(near, rows, rows[0])
     top = Scored(*(values[rows] for values in close))
     box = top.boxes.mean(0)
     box[2:] = torch.lerp(boxes[0, 2:], box[2:], settings.size_rate)

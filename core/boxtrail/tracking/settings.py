@@ -1,12 +1,15 @@
 """What can be set on each tracker. Distances are in box sides, scores are logits.
 
-The defaults are BranchOut's `fast` preset; presets.py has the others.
+The defaults are BranchOut's `resnet` preset; presets.py has the others. A stored run or file of
+heads that lacks a field was made without what that field adds, so its default must add nothing.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from boxtrail.tracking.weights import RESNET
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -61,24 +64,55 @@ class FeatureSettings:
     foreground: float = 0.0
     """If not 0, each map's weakest component gives way to a foreground map of this strength,
     as a share of `length`."""
+    normalised: bool = False
+    """Each box's features are scaled to just that length, so that light and blur matter less."""
+
+
+@dataclass(frozen=True)
+class FitSettings:
+    """How the refiner's boxes are used."""
+
+    size_rate: float = 0.0
+    """The most of its change in size that one frame takes on. With 0 there is no refiner."""
+    trusted_error: float = 0.06
+    """Where it expects to be this far out, half as much is taken on."""
+    trusted_score: float = -99.0
+    """The same at this score: an object that is being covered keeps its size."""
+    shape_rate: float = 0.02
+    """Each frame, the box's shape goes this share of the way back to the keyframe's."""
+    boldness: float = 0.4
+    """The output has this share of the rest of the change."""
+    score: float = -1.5
+    """Above this score a frame becomes the recent one, that the next is matched with."""
 
 
 @dataclass(frozen=True)
 class Settings:
     """What both trackers have."""
 
+    backbone: str = RESNET
+    """The one to use, unless the user gives a file."""
     features: FeatureSettings = FeatureSettings()
+    fit: FitSettings = FitSettings()
 
     candidates: int = 256
     """Boxes scored around the last position."""
     spread: float = 0.5
     """The standard deviation of their centres."""
+    spiral: float = 0.0
+    """If not 0, they lie on a spiral instead, at distances that grow by this power."""
+    lead: float = 0.0
+    """They are centred this share of the object's recent motion ahead."""
     round_spread: bool = False
     """They spread by the box's mean side both ways, and not further along a long object."""
     size_spread: float = 0.0
     """The standard deviation of their log sizes."""
     distance_penalty: float = 1.5
     """What a candidate's score loses for each box side of distance."""
+    max_penalty: float | None = None
+    """The most that it loses."""
+    continuity: float = 0.0
+    """What it gains for the cosine between its features and the latest boxes'."""
     summed_softmax: bool = False
     """Branches are combined by their mean probability, and not by their mean logit."""
     close_candidates: int = 64
@@ -134,14 +168,24 @@ class Settings:
     lost_score: float = -1.4
     """At a lower score no samples are collected. BranchOut's published 0 freezes learning just
     when the object changes its look."""
+    teaching_scores: tuple[float, float] = (-99.0, -99.0)
+    """A box that is followed gives positives, and negatives, only above these scores."""
     lost_likeness: float = 0.0
     """The same at a lower `Result.likeness`. It keeps a low gate from learning an occluder."""
+    sure_likeness: float = 0.0
+    """At a lower one a box is followed, but counts as weak and teaches nothing."""
+    convincing_score: float = 99.0
+    """Above this score, likeness does not matter."""
     persists: bool = False
     """At that likeness the object is reported as not seen, but is still followed and learned."""
     holds: bool = True
     """At a lower score the box also stays where it was."""
     widen_after: int | None = 4
     """The search widens after this many such frames in a row, if ever."""
+    scout_after: int | None = None
+    """After this many weak frames in a row, if ever, a second, wide window looks elsewhere."""
+    scout_score: float = -0.5
+    """What it finds is taken only above this score."""
     found_score: float = 0.0
     """A wide search takes a distant box only above this score."""
     near_misses: int = 1000

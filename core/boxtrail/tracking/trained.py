@@ -43,6 +43,8 @@ def read_about(file: Path) -> About | None:
         stored = json.loads(text)
         if stored["version"] > VERSION:
             raise WeightsError(f"{file.name} is from a newer Boxtrail. Upgrade to use it.")
+        if (stored["preset"], stored["backbone"]) == ("fast", "ResNet-18"):  # From before 0.4.
+            stored["preset"] = "resnet"
         return About(**stored)
     except (ValueError, TypeError, KeyError) as error:
         raise WeightsError(f"{file.name} {DAMAGED}") from error

@@ -2,7 +2,8 @@
 
 import math
 import pickle
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +13,19 @@ from torch.optim.adam import adam
 from boxtrail.errors import BoxtrailError
 from boxtrail.files import replacing
 from boxtrail.tracking.sampling import Sampler
-from boxtrail.training.bank import Bank
-from boxtrail.training.objectives import Objective
 from boxtrail.training.recipes import Recipe
 
 CHECKS, MAX_INTERVAL = 20, 1000
+WARM_UP = 0.06
+Validation = Callable[[], float]
+
+
+class Loss(ABC):
+    parameters: dict[str, torch.Tensor]
+
+    @abstractmethod
+    def loss(self, step: int) -> torch.Tensor:
+        """On a random batch."""
 
 
 class Check(NamedTuple):
@@ -47,7 +56,7 @@ class Checkpoint:
 
 
 class Loop:
-    def __init__(self, objective: Objective, recipe: Recipe, checkpoint: Checkpoint) -> None:
+    def __init__(self, objective: Loss, recipe: Recipe, checkpoint: Checkpoint) -> None:
         self._objective, self._recipe, self._checkpoint = objective, recipe, checkpoint
         self._learned = [weight for weight in objective.parameters.values() if weight.requires_grad]
         self._moments = [[torch.zeros_like(weight) for weight in self._learned] for _ in range(2)]
@@ -60,7 +69,9 @@ class Loop:
             self.step, self.best = state["step"], Check(*state["best"])
             self._best_weights = state["best_weights"]
 
-    def run(self, validation: Bank | None, sampler: Sampler, seed: int) -> Iterator[Check | None]:
+    def run(
+        self, validation: Validation | None, sampler: Sampler, seed: int
+    ) -> Iterator[Check | None]:
         """Yields after each step. The objective ends with the weights that validated best."""
         steps, losses = self._recipe.steps, []
         interval = min(math.ceil(steps / CHECKS), MAX_INTERVAL)
@@ -84,11 +95,14 @@ class Loop:
         rows = zip(self._learned, slopes, *self._moments, strict=True)
         used = ((weight, s.contiguous(), *rest) for weight, s, *rest in rows if s is not None)
         weights, given, means, squares, steps = map(list, zip(*used, strict=True))
+        recipe, done = self._recipe, (self.step + 1) / self._recipe.steps
+        annealed = min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
         adam(
             *(weights, given, means, squares, [], steps),
             fused=True,
-            lr=self._recipe.rate,
-            weight_decay=0.0,
+            lr=recipe.rate * (annealed if recipe.annealed else 1),
+            weight_decay=recipe.decay,
+            decoupled_weight_decay=True,
             beta1=0.9,
             beta2=0.999,
             eps=1e-8,
@@ -97,11 +111,11 @@ class Loop:
         )
 
     @torch.no_grad()
-    def _check(self, loss: float, validation: Bank | None) -> Check:
+    def _check(self, loss: float, validation: Validation | None) -> Check:
         if not math.isfinite(loss):
             raise BoxtrailError(f"Training diverged by step {self.step}. Try another seed.")
         weights = {name: w.detach().clone() for name, w in self._objective.parameters.items()}
-        held_out = self._objective.validation_loss(validation) if validation else None
+        held_out = validation() if validation else None
         check = Check(self.step, loss, held_out)
         if held_out is None or self.best.validation is None or held_out < self.best.validation:
             self.best, self._best_weights = check, weights

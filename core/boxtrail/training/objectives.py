@@ -1,6 +1,6 @@
 """What offline training minimises for each tracker, and what it keeps."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping
 
 import torch
@@ -11,18 +11,13 @@ from boxtrail.tracking.features import Features, Projection
 from boxtrail.tracking.sampling import Sampler
 from boxtrail.tracking.settings import Ablation, CdCnnSettings
 from boxtrail.training.bank import Bank
+from boxtrail.training.loop import Loss
 from boxtrail.training.recipes import Recipe
 
 Kept = tuple[list[Projection], Mapping[str, Tensor]]
 
 
-class Objective(ABC):
-    parameters: dict[str, Tensor]
-
-    @abstractmethod
-    def loss(self, step: int) -> Tensor:
-        """On a random batch."""
-
+class Objective(Loss):
     @abstractmethod
     def validation_loss(self, bank: Bank) -> float: ...
 

@@ -1,6 +1,6 @@
 """Made-up objects: a patch of one picture, in a random shape, moving over another."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from boxtrail.geometry import Box
 from boxtrail.tracking.windows import Window
 from boxtrail.video import Picture
+
+TURN = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+CIRCLE = np.column_stack([np.cos(TURN), np.sin(TURN)])
 
 
 def recolouring(dice: np.random.Generator, varied: bool = True) -> Callable[[Picture], Picture]:
@@ -25,17 +28,28 @@ def recolouring(dice: np.random.Generator, varied: bool = True) -> Callable[[Pic
     )
 
 
+def lump(dice: np.random.Generator, lumpiness: float) -> NDArray[np.float64]:
+    """A polygon of about unit radius."""
+    power = dice.choice([2, 2, 3, 6])
+    radius = (np.abs(CIRCLE) ** power).sum(1) ** (-1 / power)
+    for waves in range(2, 6):
+        radius *= 1 + dice.normal(0, lumpiness / waves) * np.cos(waves * TURN + dice.uniform(0, 7))
+    return np.asarray(CIRCLE * radius[:, None])
+
+
+def cover(side: int, polygons: Iterable[NDArray[np.float64]]) -> NDArray[np.float32]:
+    """A mask with soft edges."""
+    mask = np.zeros((side, side), np.uint8)
+    for points in polygons:
+        cv2.fillPoly(mask, [(points * 16).astype(np.int32)], (255,), cv2.LINE_AA, shift=4)
+    return np.asarray(cv2.GaussianBlur(mask, (0, 0), 0.8), np.float32) / np.float32(255)
+
+
 def _shape(dice: np.random.Generator) -> list[NDArray[np.float64]]:
     """A lumpy body and up to four limbs, as polygons that together span -1 to 1 both ways."""
-    turn = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-    circle = np.column_stack([np.cos(turn), np.sin(turn)])
-    power = dice.choice([2, 2, 3, 6])
-    radius = (np.abs(circle) ** power).sum(1) ** (-1 / power)
-    for waves in range(2, 6):
-        radius *= 1 + dice.normal(0, 0.2 / waves) * np.cos(waves * turn + dice.uniform(0, 7))
-    parts = [circle * radius[:, None]]
+    parts = [lump(dice, 0.2)]
     for angle in dice.uniform(0, 7, dice.choice([0, 0, 1, 2, 4])):
-        limb = circle * (dice.uniform(0.5, 0.9), dice.uniform(0.15, 0.4)) + (0.9, 0)
+        limb = CIRCLE * (dice.uniform(0.5, 0.9), dice.uniform(0.15, 0.4)) + (0.9, 0)
         cos, sin = np.cos(angle), np.sin(angle)
         parts.append(limb @ [[cos, sin], [-sin, cos]])
     low, high = np.concatenate(parts).min(0), np.concatenate(parts).max(0)
@@ -58,11 +72,7 @@ def pasted_pair(
     degrees = dice.normal(0, 40)
     for _ in range(2):
         centre, sides = dice.normal(0, 0.06, 2) * size, size * np.exp(dice.normal(0, 0.04, 2))
-        mask = np.zeros((side, side), np.uint8)
-        for part in parts:
-            points = part * sides / 2 + centre + (side - 1) / 2
-            cv2.fillPoly(mask, [(points * 16).astype(np.int32)], (255,), cv2.LINE_AA, shift=4)
-        inside = cv2.GaussianBlur(mask, (0, 0), 0.8).astype(np.float32) / 255
+        inside = cover(side, (part * sides / 2 + centre + (side - 1) / 2 for part in parts))
         x, y = place + dice.normal(0, 8 / zoom, 2)
         scene = Window(x, y, zoom, zoom, side).cut(ground)
         skin = Window.around(patch, target_side, side).cut(texture, degrees + dice.normal(0, 4))

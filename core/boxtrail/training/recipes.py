@@ -23,6 +23,9 @@ class Recipe:
     generated: float = 0.0
     """The share of pairs in which a pasted patch is the object."""
     rate: float = 1e-3
+    annealed: bool = False
+    """The rate rises over the first steps, and then falls to 0."""
+    decay: float = 0.0
     dropout: float = 0.0
     """The share of input features silenced for each pair. A few dozen objects are soon learned by
     heart without it."""
@@ -30,11 +33,15 @@ class Recipe:
     """The share of videos that is held out."""
 
 
+_CDCNN = Recipe(500, 6000, 16, (4, 12), True, varied=True, generated=0.5, dropout=0.2)
+_BRANCHOUT = Recipe(3000, 3000, 8, (4, 12))
+REFINER = Recipe(9000, 4500, 24, (0, 0), rate=2e-3, annealed=True, decay=0.05, dropout=0.1)
+"""Its `pairs` are episodes."""
 RECIPES = {
-    ("cdcnn", "fast"): Recipe(
-        500, 6000, 16, (4, 12), True, varied=True, generated=0.5, dropout=0.2
-    ),
+    ("cdcnn", "fast"): _CDCNN,
+    ("cdcnn", "resnet"): _CDCNN,
     ("cdcnn", "paper"): Recipe(20_000, 600, 4, (2, 8), paired=True),
-    ("branchout", "fast"): Recipe(3000, 3000, 8, (4, 12)),
+    ("branchout", "fast"): _BRANCHOUT,
+    ("branchout", "resnet"): _BRANCHOUT,
     ("branchout", "paper"): Recipe(3000, 1200, 8, (4, 12)),
 }

@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from boxtrail.clips import Clip
@@ -85,7 +86,10 @@ class Trainer:
         self.loop = Loop(self._objective, recipe, self._checkpoint)
 
     def run(self) -> Iterator[Check | None]:
-        return self.loop.run(self._held_out, self._sampler, self._choice.seed)
+        held_out = (
+            partial(self._objective.validation_loss, bank) if (bank := self._held_out) else None
+        )
+        return self.loop.run(held_out, self._sampler, self._choice.seed)
 
     def save(self, output: Path) -> None:
         """Writes the heads that validated best, and removes the checkpoint."""
@@ -99,6 +103,6 @@ class Trainer:
             "validation_clips": [clip.name for clip in self.validation],
             "best": self.loop.best._asdict(),
         }
-        about = About(choice.name, choice.preset, shape, backbone.name, backbone.digest, training)
+        about = About(choice.name, choice.tuning, shape, backbone.name, backbone.digest, training)
         save_heads(output, about, *self._objective.kept())
         self._checkpoint.file.unlink(missing_ok=True)
