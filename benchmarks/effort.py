@@ -65,10 +65,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+", help="folders of labelled clips")
     parser.add_argument("--tracker", default=Choice.name)
+    parser.add_argument("--preset", default=Choice.preset)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--plot", type=Path, default=Path(__file__).parents[1] / "docs/effort.png")
     args = parser.parse_args()
-    choice = Choice(args.tracker, seed=args.seed)
+    choice = Choice(args.tracker, args.preset, seed=args.seed)
     figure = Figure((4.6 * len(args.sets), 3.6), dpi=100, layout="constrained")
     for folder, axes in zip(
         args.sets, figure.subplots(1, len(args.sets), squeeze=False)[0], strict=True

@@ -16,6 +16,8 @@ from boxtrail_app.cli import main
 from user import User
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"
 sys.dont_write_bytecode = True
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)

@@ -26,7 +26,7 @@ def load_backbone(file: Path, device: torch.device, dtype: torch.dtype) -> Backb
     try:
         state = _read(file)
         if SOURCES[MOBILENET].tensor in state:
-            return MobileNetV2(state, digest_of(file), device, dtype)
+            return MobileNetV2(state, digest_of(file), device)
         kind = VggM if state["conv1.weight"].shape == SHAPES[0] else ResNet18
         return kind(state, digest_of(file), device, dtype)
     except UNREADABLE as error:

@@ -20,10 +20,8 @@ SHALLOW = 4
 class MobileNetV2(ImageNetBackbone):
     name, strides = MOBILENET, (8, 16)
 
-    def __init__(
-        self, state: Mapping[str, Tensor], digest: str, device: torch.device, dtype: torch.dtype
-    ) -> None:
-        super().__init__(digest, device, dtype)
+    def __init__(self, state: Mapping[str, Tensor], digest: str, device: torch.device) -> None:
+        super().__init__(digest, device, torch.float32)  # What the refiner was trained on.
         self._stem = [
             self._fold(state, "conv_stem", "bn1", 2),
             self._fold(state, "blocks.0.0.conv_dw", "blocks.0.0.bn1", 1),

@@ -1,0 +1,54 @@
+"""Plot accuracy against speed beside the peers, from what tracking.py printed."""
+
+import argparse
+import re
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+from matplotlib.figure import Figure
+
+from boxtrail.tracking.registry import TRACKERS
+
+OPENCV = {
+    "otb": {"NanoTrack": (5.0, 0.580), "VitTrack": (5.0, 0.483)},
+    "hd": {"NanoTrack": (5.0, 0.654), "VitTrack": (5.0, 0.600)},
+}
+"""Measured apart on the same clips: about how many times CSRT's speed, and the AUC."""
+PUBLISHED = {"otb": {"SiamBAN": 0.683, "MDNet": 0.647}}
+Points = dict[str, tuple[float, float]]
+
+
+def read(printed: str) -> dict[str, Points]:
+    """For each set and tracker, the means over seeds."""
+    sets: dict[str, Points] = defaultdict(dict)
+    for name, text in re.findall(r"^(\w+): .* threads\n((?:.+\n)+)", printed, re.M):
+        for key, title in {"CSRT": "CSRT", **{k: t.title for k, t in TRACKERS.items()}}.items():
+            speeds = re.findall(rf"^{key}\S* .* fps +(\S+)", text, re.M)
+            areas = re.findall(rf"^{key}\S* +(\S+) +[\d.]+$", text, re.M)
+            if speeds:
+                sets[name][title] = fmean(map(float, speeds)), fmean(map(float, areas))
+    return sets
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("printed", type=Path)
+    parser.add_argument("--plot", type=Path, default=Path(__file__).parents[1] / "docs/peers.png")
+    args = parser.parse_args()
+    sets = read(args.printed.read_text(encoding="utf-8"))
+    figure = Figure((4.6 * len(sets), 3.4), dpi=100, layout="constrained")
+    for name, axes in zip(sets, figure.subplots(1, len(sets), squeeze=False)[0], strict=True):
+        for title, point in (sets[name] | OPENCV.get(name, {})).items():
+            ours = title in (kind.title for kind in TRACKERS.values())
+            axes.plot(*point, "o", color="C0" if ours else "grey")
+            axes.annotate(title, point, (0, 6), textcoords="offset points", ha="center")
+        for title, area in PUBLISHED.get(name, {}).items():
+            axes.axhline(area, color="grey", linestyle=":")
+            axes.text(5.9, area + 0.003, f"{title}, published", ha="right", color="grey")
+        axes.set(title=name, xlabel="Speed, × CSRT's", ylabel="AUC", xlim=(0, 6), ylim=(0.46, 0.74))
+    figure.savefig(args.plot)
+
+
+if __name__ == "__main__":
+    main()
