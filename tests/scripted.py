@@ -50,6 +50,8 @@ class Scripted(Tracker):
 
     name, device, weights = "branchout", "script", "none"
 
+    calibration = "branchout"
+
     def __init__(self, script=lambda frame: (truth(frame), 0.99), backward=None):
         self.script, self.backward = script, backward
         self.taught, self.moves, self.ends, self.looks = [], [], [], []

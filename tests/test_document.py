@@ -176,7 +176,8 @@ def test_a_project_of_each_format_opens_whole(tmp_path, version):
         assert track.entries == stored
         assert track.stale == (range(2, 0, -1),)
         assert project.runs[1].legs == tuple(legs)
-        assert recorded_choice(project.runs[1], Choice()).settings == Choice().settings
+        made_with = recorded_choice(project.runs[1], Choice())
+        assert made_with.settings == Choice(preset="resnet").settings
         assert project.new_run_ids(1) == range(2, 3)
         project.edit("Track", edits.take_results(track, {5: measured}, []))
     with closing(open_project(path, "print")) as project:

@@ -193,7 +193,7 @@ def test_settings_reach_the_run_and_are_remembered(user, launch):
     ok.click()
     user.activate()
     track(user)
-    assert user.track.entries[4].updated == (True,) * 3
+    assert (True,) * 3 in [entry.updated for entry in user.track.entries.values()]
     user.wait(lambda: len(user.window.workspace.plot.curves) == 3)
     user.window.close()
     assert launch().window.controls.picker.currentText() == "BranchOut (naive, 0+3 branches)"

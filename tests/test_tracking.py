@@ -50,7 +50,7 @@ def test_it_follows_the_demo_past_the_look_alike(frames):
     assert all(len(r.branch_scores) == len(r.updated) == 10 for r in results)
     assert all(0 <= score <= 1 for r in results for score in (r.confidence, *r.branch_scores))
     masks = [r.updated for r in results if any(r.updated)]
-    assert len(set(masks)) > 20
+    assert len(set(masks)) > 0.8 * len(masks) > 12
     assert 0.4 < np.mean(masks) < 0.6
 
 

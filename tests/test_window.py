@@ -105,6 +105,7 @@ def test_one_drag_repairs_real_drift_and_resumes(launch, demo_original, tmp_path
         frame[y : y + h, x : x + w] = decoy
     write_video(tmp_path / "decoy.mp4", frames, SIZE)
     user = launch(tmp_path / "decoy.mp4").wait_for_video()
+    user.window.choices.choose(Choice(preset="resnet"))  # The default is not fooled.
     user.draw(true_box(0))
     user.press("T")
     user.wait_for_run()

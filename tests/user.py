@@ -35,7 +35,7 @@ class User:
         self.wait(self.window.isActiveWindow)
 
     def wait(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def wait_for_video(self):
         self.wait(lambda: self.window.workspace and self.window.canvas.isVisible())

@@ -117,7 +117,8 @@ _REFINED_GAPS = {
         "candidates": 128,
         "keyframe_rounds": min(fields["keyframe_rounds"], 4),
         "scout_after": None,
-        "fit": {"trusted_score": -99.0},
+        "fit": {"trusted_score": 0.5, "trusted_error": 0.045},
+        "edge_rate": 0.0,
         "sure_likeness": 0.0,
         "convincing_score": 99.0,
         "interval": min(fields["interval"], 6),
@@ -184,7 +185,12 @@ _CDCNN: dict[str, Any] = {
     "update_score": -1.4,
 }
 # Its logits are larger than BranchOut's, and say less.
-_CDCNN_SCALE: dict[str, Any] = {"continuity": 5.0, "max_penalty": 8.0, "convincing_score": 99.0}
+_CDCNN_SCALE: dict[str, Any] = {
+    "fit": FitSettings(size_rate=0.35, trusted_error=0.045, boldness=0.2),
+    "continuity": 5.0,
+    "max_penalty": 8.0,
+    "convincing_score": 99.0,
+}
 
 
 def _updating(gaps: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -14,6 +14,8 @@ from boxtrail.training.bank import Bank
 from boxtrail.training.objectives import Kept, Objective
 from boxtrail.training.recipes import Recipe
 
+MIN_HIDDEN = 64
+"""Narrower branches do for one object, but not for all the domains."""
 BRANCHES = 5
 PROBE_FRAMES, PROBE_RIDGE = 4, 0.3
 
@@ -29,7 +31,7 @@ class MultiDomain(Objective):
     ) -> None:
         self._bank, self._features, self._settings = bank, features, settings
         self._recipe, self._sampler, self._domains = recipe, sampler, _domains(bank)
-        hidden, length, self.parameters = settings.ensemble.hidden, 0, {}
+        hidden, length, self.parameters = max(settings.ensemble.hidden, MIN_HIDDEN), 0, {}
         for level, (projection, points) in enumerate(
             zip(features.projections, features.points, strict=True)
         ):
