@@ -88,12 +88,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+", help="folders of labelled clips")
     parser.add_argument("--trackers", nargs="+", default=list(TRACKERS))
+    parser.add_argument("--preset", default=Choice.preset)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--corrections", action="store_true", help="measure those instead")
     args = parser.parse_args()
     clips = [clip for folder in args.sets for clip in read_set(folder)]
     for name, seed in product(args.trackers, args.seeds):
-        choice = Choice(name, seed=seed)
+        choice = Choice(name, args.preset, seed=seed)
         print(f"{choice.title}, seed {seed}")
         if args.corrections:
             mended = [*filter(None, in_parallel(correcting, product([choice], clips)))]

@@ -29,6 +29,7 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("sets", type=Path, nargs="+", help="folders of labelled clips")
     parser.add_argument("--scorer", type=Path, required=True, help="the independent score.py")
     parser.add_argument("--trackers", nargs="+", default=list(TRACKERS))
+    parser.add_argument("--preset", default=Choice.preset)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--device", default="auto")
     parser.add_argument("--float32", action="store_true", help="as on a CPU without bfloat16")
@@ -61,13 +62,13 @@ def compare(
 ) -> None:
     sets = {folder: read_set(folder) for folder in args.sets}
     choices = {
-        f"{name}-{seed}": Choice(name, device=args.device, seed=seed)
+        f"{name}-{seed}": Choice(name, args.preset, args.device, seed)
         for name in args.trackers
         for seed in args.seeds
     }
     if args.float32:
         patch("boxtrail.tracking.device.choose_precision", return_value=torch.float32).start()
-    device = Choice(device=args.device).load().device
+    device = Choice(preset=args.preset, device=args.device).load().device
     python = None if args.alone else _peer_python(args.out / "peer")
     for folder, clips in sets.items():
         out = args.out / "".join([folder.name, *scorer_options])

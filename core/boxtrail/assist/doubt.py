@@ -11,8 +11,9 @@ from functools import cache
 from boxtrail.tracking.interface import Result
 from boxtrail_resources import DOUBT
 
-LOST = 0.75
-"""In plain tracking, the object is lost at a higher doubt."""
+LOST, FOUND = 0.75, 0.6
+"""In plain tracking, the object is lost at a doubt over the first, until it is under the second:
+a tracker soon gets used to whatever it has gone off with."""
 Signs = Mapping[str, float]
 """What is known about a box, by name."""
 

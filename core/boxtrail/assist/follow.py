@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from boxtrail.assist.cuts import CutDetector
-from boxtrail.assist.doubt import LOST, Signs, doubt_from, signs_of
+from boxtrail.assist.doubt import FOUND, LOST, Signs, doubt_from, signs_of
 from boxtrail.assist.plan import Leg
 from boxtrail.document.entry import Entry, Source
 from boxtrail.geometry import Box, Size, blend
@@ -104,6 +104,8 @@ def follow(leg: Leg, seen: Iterable[tuple[int, Picture, Entry]]) -> Iterator[Ste
     excused = len(lost)  # The user has seen these guesses, and asked to search on.
     for frame, picture, entry in seen:
         size = picture_size(picture)
+        if lost and (entry.doubt or 0) > FOUND:
+            entry = replace(entry, absent=True)
         allowed = excused + SEARCH if excused else PATIENCE
         if cuts.is_cut(picture):
             pause = Pause(frame, "The picture changed abruptly")
