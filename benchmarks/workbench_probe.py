@@ -8,6 +8,7 @@ import os
 import re
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -75,18 +76,22 @@ def play() -> None:
 
 def edit(name: str, act: Callable[[], object]) -> None:
     """Any repair that it starts is stopped, so that the next is timed alone."""
-    made, undone = [], []
+    times: dict[str, list[float]] = defaultdict(list)
+
+    def apart(what: str, step: Callable[[], object]) -> None:
+        begun = time.perf_counter()
+        step()
+        times[what].append((time.perf_counter() - begun) * 1000)
+
     for _ in range(7):
         rest(0.3)
         session.select(7)
         session.select_span(range(1000, 3000) if "range" in name else range(0))
-        made.append(timed(act, after=0.05))
+        times[f"{name}, painted"].append(timed(partial(apart, name, act), after=0.05))
         session.runs.abandon()
-        undone.append(timed(key("undo"), after=0.3))
-    figures[f"{name}, median ms"], figures[f"{name}, undo, median ms"] = (
-        median(made),
-        median(undone),
-    )
+        undo = partial(apart, f"{name}, undo", key("undo"))
+        times[f"{name}, undo, painted"].append(timed(undo, after=0.3))
+    figures.update({f"{what}, ms": median(values) for what, values in times.items()})
 
 
 wait(window.windowHandle().isExposed)
