@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
+from annotator import every
 from boxtrail import Box, BoxtrailError, fill_gaps, open_video
 from boxtrail.demo import FRAMES, true_box, write_demo
 from boxtrail.geometry import iou
@@ -49,7 +50,7 @@ def tracked(choice: Choice, clip: Footage, objects: int = 1) -> tuple[float, flo
 
 def filled(choice: Choice, clip: Footage) -> float:
     pictures, truth = clip
-    keyframes = {frame: truth[frame] for frame in (*range(0, len(truth), 30), len(truth) - 1)}
+    keyframes = every(dict(enumerate(truth)), 30)
     entries = fill_gaps(Edited.of(pictures), keyframes, choice.load())
     return fmean(iou(entry.box, truth[frame]) for frame, entry in entries.items())
 

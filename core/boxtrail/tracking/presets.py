@@ -179,6 +179,7 @@ BRANCHOUT: dict[str, Settings] = {
 _CDCNN: dict[str, Any] = {
     "distance_penalty": 5.0,
     "keyframe_rounds": 14,
+    "ridge": 40.0**2,
     "rates": (1e-3, 3e-4),
     "dropout": 0.5,
     "max_gradient": 20.0,
@@ -202,7 +203,6 @@ CDCNN: dict[str, Settings] = {
         **_REFINED | _CDCNN | _CDCNN_SCALE,
         features=replace(_LOOKS, length=40, channels=80),
         interval=4,
-        ridge=40.0**2,
         widths=(64, 64, 64, 32),
         gaps=_updating(_REFINED_GAPS),
     ),
@@ -213,7 +213,6 @@ CDCNN: dict[str, Settings] = {
         negative_iou=0.5,
         keyframe_negative_iou=0.6,
         interval=3,
-        ridge=40.0**2,
         regression=0.8,
         gaps=_updating(_GAPS),
     ),
