@@ -42,7 +42,7 @@ def recorded_choice(run: Run, now: Choice) -> Choice:
             preset = "resnet"
         choice = Choice(run.tracker, preset, now.device, run.seed)
         files = {role: Path(place) for role, place in stored.pop("files", {}).items()}
-        settings = restored(choice.settings, stored)
+        settings = restored(type(choice.settings)(), stored)
     except (AttributeError, TypeError, ValueError) as error:
         raise BoxtrailError(f"Run {run.id} has settings that this Boxtrail lacks.") from error
     weights, heads = files.get("weights"), files.get("heads")

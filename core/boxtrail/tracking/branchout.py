@@ -54,5 +54,5 @@ class BranchOut(OnlineTracker[BranchOutSettings]):
         self._train([True] * self.ensemble.branches)
 
     def _train(self, selected: Sequence[bool]) -> None:
-        rounds = (self._mined_batches() for _ in range(self._settings.minings))
+        rounds = (self._experience.batches(self._logits) for _ in range(self._settings.minings))
         self.ensemble.train(rounds, selected, self._sampler)

@@ -59,7 +59,7 @@ class CdCnn(OnlineTracker[CdCnnSettings]):
         rates = [first] + [other] * (len(self.layers) - 1)
         velocities = [torch.zeros_like(weight) for weight in self.layers]
         for _ in range(settings.minings):
-            for batch in self._mined_batches():
+            for batch in self._experience.batches(self._logits):
                 descend(
                     self.layers,
                     velocities,

@@ -3,7 +3,7 @@
 import copy
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -18,11 +18,12 @@ from boxtrail.tracking.backbone import Backbone
 from boxtrail.tracking.bearing import SURE_SCORE, Bearing, kept_in_view
 from boxtrail.tracking.examples import Lesson, study
 from boxtrail.tracking.features import Encoded
-from boxtrail.tracking.fitting import Fitter
+from boxtrail.tracking.fitting import Fit, Fitter
 from boxtrail.tracking.heads import Heads
 from boxtrail.tracking.interface import Example, Gap, Result, Tracker, picture_size
 from boxtrail.tracking.likeness import Likeness
-from boxtrail.tracking.memory import Memory, Samples
+from boxtrail.tracking.experience import Experience
+from boxtrail.tracking.reading import Reading, judge, read
 from boxtrail.tracking.refiner import Refiner
 from boxtrail.tracking.sampling import Sampler, lattice, shifted
 from boxtrail.tracking.search import Found, Scored, candidates, combined, search
@@ -104,12 +105,12 @@ class OnlineTracker(Tracker, Generic[Own]):
     @torch.inference_mode()
     def twins(self, first: Example, last: Example, kind: Gap) -> tuple[Self, Self]:
         # The memories are large, and only a part of them is wanted.
-        one = copy.deepcopy(self, {id(self._positives): None, id(self._negatives): None})
+        one = copy.deepcopy(self, {id(self._experience): None})
         one._settings = settings = self._settings.for_gap(kind)
         ends, sampler = [first.checked(), last.checked()], one._sampler
         lesson = study(ends, self._backbone, settings, sampler, self._features.projections)
-        lesson.positives.append(self._positives.lasting(sampler, settings.recalled[0]))
-        lesson.negatives.append(self._negatives.lasting(sampler, settings.recalled[1]))
+        lesson.positives.append(self._experience.positives.lasting(sampler, settings.recalled[0]))
+        lesson.negatives.append(self._experience.negatives.lasting(sampler, settings.recalled[1]))
         one._take(lesson, lesson.starts)
         one._rehearse(settings.keyframe_rounds)
         pair = one, one.fork()
@@ -122,7 +123,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         example = example.checked()
         _, encoded, box = self._look(example.picture, example.box, self._settings.features.window)
         for _ in range(self._settings.move_rounds):
-            self._collect(encoded, box)
+            self._experience.collect(encoded, box)
         self._start_on(example.box, encoded, box)
         self._rehearse(self._settings.move_rounds)
 
@@ -153,63 +154,62 @@ class OnlineTracker(Tracker, Generic[Own]):
         window, encoded, box = self._look(frame, place, self._settings.features.wide_window)
         boxes, features, logits = self._score(encoded, lattice(box, window.side, SCOUT_STEPS))
         logit, row = combined(logits, self._settings).max(0, keepdim=True)
-        best, [score] = _read(boxes[row][0], logit)
+        best, [score] = read(boxes[row][0], logit)
         if self._bearing.jumps_to(window.to_picture(*best), score):
             self._likeness.follow(features[row], 1.0)
             if self._fitter:
                 self._fitter.forget_since_sure()
 
     def _follow(self, view: View, learning: bool) -> Result:
-        settings, bearing, (window, encoded, size) = self._settings, self._bearing, view
-        scorer = partial(self._score, encoded)
-        last = torch.tensor(window.to_window(bearing.expected), device=self._sampler.device)
-        boxes = candidates(last, window, bearing.wide, self._sampler, settings)
-        found = search(boxes, scorer, self._likeness.latest, self._sampler, settings)
-        shown = self._mend(encoded, found)
-        if fit := self._fitter and self._fitter.fit(
-            encoded, window, shown, found.top.logits.mean()
-        ):
-            found, shown = found._replace(box=fit.box), torch.cat([fit.shown, fit.error])
-        logits, measures = self._assess(encoded, found)
-        logits = torch.stack([logits, found.rough.logits[0]])
-        logits = torch.cat([combined(logits, settings)[:, None], logits], 1)
-        cosines = self._likeness.cosines(found.top.features)
-        best, mended, scores, held, measured, [cosine, resemblance] = _read(
-            found.box, shown, *logits, measures, cosines
-        )
-
-        likeness, believed = self._likeness.relative(cosine), bearing.believes(best, scores[0])
-        convincing = scores[0] > settings.convincing_score
-        familiar = believed and (convincing or likeness > settings.lost_likeness)
-        seen = believed if settings.persists else familiar
-        if settings.holds and not seen:
-            scores = min(scores, held)
-        trust = scores[0]
-        if not convincing and likeness < settings.sure_likeness:
-            trust = min(trust, settings.teaching_scores[0])
-        bearing.advance(window, best, trust, seen, size)
-        box = kept_in_view(window.to_picture(*mended[:4]), size) if seen else bearing.box
-        heat_side, inside = self._features.heat_side, None
+        settings, (window, encoded, size) = self._settings, view
+        found, fit, reading = self._measure(view)
+        likeness = self._likeness.relative(reading.cosines[0])
+        believed = self._bearing.believes(reading.best, reading.scores[0])
+        familiar, seen, scores, trust = judge(reading, believed, likeness, settings)
+        self._bearing.advance(window, reading.best, trust, seen, size)
+        box = kept_in_view(window.to_picture(*reading.shown), size) if seen else self._bearing.box
+        inside = None
         if self.inspecting:
-            inside = insight.look_inside(found, window, heat_side, scorer, settings)
+            side, scorer = self._features.heat_side, partial(self._score, encoded)
+            inside = insight.look_inside(found, window, side, scorer, settings)
+
         if familiar:
-            self._likeness.take(found.top.features, cosine)
+            self._likeness.take(found.top.features, reading.cosines[0])
         if seen and settings.continuity:
             self._likeness.follow(found.top.features)
         if self._fitter and fit and seen and scores[0] > settings.fit.score:
             self._fitter.take(fit, trust > SURE_SCORE)
         if seen and learning and trust > settings.teaching_scores[0]:
-            self._collect(encoded, found.box, trust > settings.teaching_scores[1])
-
+            sure = trust > settings.teaching_scores[1]
+            self._experience.collect(encoded, found.box, sure, found.rough)
         self._since_update += learning
         updated = self._adapt(scores[0], scores[1:]) if learning else (False,) * len(scores[1:])
         if any(updated):
             self._since_update = 0
-            inside = inside and replace(inside, crops=self._last_crops())
+            inside = inside and replace(inside, crops=self._experience.last_crops())
+
         confidence, *chances = map(_sigmoid, scores)
-        named = dict(zip(self.measures, measured, strict=True))
-        signs = likeness, resemblance, familiar, sum(mended[4:])
+        named = dict(zip(self.measures, reading.measures, strict=True))
+        signs = likeness, reading.cosines[1], familiar, reading.misfit[0]
         return Result(box, confidence, tuple(chances), updated, named, inside, *signs)
+
+    def _measure(self, view: View) -> tuple[Found, Fit | None, Reading]:
+        """The part of a frame that runs on the device, up to its one read."""
+        settings, bearing, (window, encoded, _) = self._settings, self._bearing, view
+        last = torch.tensor(window.to_window(bearing.expected), device=self._sampler.device)
+        boxes = candidates(last, window, bearing.wide, self._sampler, settings)
+        scorer = partial(self._score, encoded)
+        found = search(boxes, scorer, self._likeness.latest, self._sampler, settings)
+        shown, fit = self._mend(encoded, found), None
+        if self._fitter:
+            fit = self._fitter.fit(encoded, window, shown, found.top.logits.mean())
+            found, shown = found._replace(box=fit.box), fit.shown
+        logits, measures = self._assess(encoded, found)
+        logits = torch.stack([logits, found.rough.logits[0]])
+        scores, held = torch.cat([combined(logits, settings)[:, None], logits], 1)
+        cosines = self._likeness.cosines(found.top.features)
+        misfit = fit.error if fit else last.new_zeros(1)
+        return found, fit, Reading(*read(found.box, shown, scores, held, measures, cosines, misfit))
 
     def _take(self, lesson: Lesson, matched: Sequence[tuple[Encoded, Tensor]]) -> None:
         settings = self._settings
@@ -217,12 +217,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         self._features, self._regressor = lesson.features, lesson.regressor
         self._edges = lesson.edges
         self._keyframes = torch.cat([self._features.pool(e, box[None]) for e, box in lesson.starts])
-        self._positives, self._negatives = (
-            Memory(lasting, count, frames, settings.keyframe_share)
-            for lasting, count, frames in zip(
-                (lesson.positives, lesson.negatives), settings.samples, settings.memory, strict=True
-            )
-        )
+        self._experience = Experience(lesson, settings, self._sampler)
 
     def _rehearse(self, rounds: int) -> None:
         for _ in range(rounds):
@@ -244,47 +239,6 @@ class OnlineTracker(Tracker, Generic[Own]):
             mended = shifted(found.top.boxes, self._regressor(found.top.features)).mean(0)
             box = torch.lerp(box, mended, self._settings.regression)
         return self._edges.fitted(encoded, box) if self._edges else box
-
-    def _collect(self, encoded: Encoded, box: Tensor, sure: bool = True) -> None:
-        settings, (positives, negatives) = self._settings, self._settings.samples
-        boxes = [
-            self._sampler.positives(box, positives),
-            self._sampler.negatives(box, negatives, encoded.side, settings.negative_iou),
-        ]
-        pooled = self._features.pool(encoded, torch.cat(boxes))
-        self._positives.add(Samples(pooled[:positives], boxes[0], [encoded.pixels] * positives))
-        if sure:  # Or else the true object may be among them.
-            self._negatives.add(Samples(pooled[positives:], boxes[1], [encoded.pixels] * negatives))
-
-    def _mined_batches(self) -> Iterator[tuple[Tensor, Tensor]]:
-        """Positives and hard negatives for each step, mined by the model as it is on the first."""
-        settings, sampler, (positives, negatives) = (
-            self._settings,
-            self._sampler,
-            self._settings.batch,
-        )
-        hard = self._negatives.draw(sampler, settings.mined_from)
-        logits = combined(self._logits(self._negatives.features.index_select(0, hard)), settings)
-        hard = hard[logits.topk(settings.mined).indices]
-        for _ in range(settings.steps):
-            self._batch = good, bad = (
-                self._positives.draw(sampler, positives),
-                hard if len(hard) == negatives else sampler.choose(hard, negatives),
-            )
-            yield (
-                self._positives.features.index_select(0, good),
-                self._negatives.features.index_select(0, bad),
-            )
-
-    def _last_crops(self) -> tuple[tuple[Picture, ...], ...]:
-        memories = zip((self._positives, self._negatives), self._batch, strict=True)
-        return tuple(insight.crops(kept.sources(insight.spaced(rows))) for kept, rows in memories)
-
-
-def _read(*vectors: Tensor) -> list[list[float]]:
-    """The frame's one read from the device."""
-    values = iter(torch.cat(vectors).tolist())
-    return [[next(values) for _ in range(len(vector))] for vector in vectors]
 
 
 def _sigmoid(logit: float) -> float:

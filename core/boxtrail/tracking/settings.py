@@ -134,6 +134,8 @@ class Settings:
     """Positives and negatives from the keyframes."""
     samples: tuple[int, int] = (24, 96)
     """Positives and negatives collected from a tracked frame."""
+    rivals: bool = False
+    """Those negatives are its best candidates that are clear of the object, and not random."""
     positive_iou: float = 0.7
     """A positive overlaps the object at least this much."""
     negative_iou: float = 0.4

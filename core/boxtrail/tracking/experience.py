@@ -1,0 +1,72 @@
+"""The positives and negatives that a tracker has seen, and the batches that it trains on."""
+
+from collections.abc import Callable, Iterator
+
+import torch
+from torch import Tensor
+
+from boxtrail.tracking import insight
+from boxtrail.tracking.examples import Lesson
+from boxtrail.tracking.features import Encoded
+from boxtrail.tracking.memory import Memory, Samples
+from boxtrail.tracking.sampling import Sampler, overlap
+from boxtrail.tracking.search import Scored, combined
+from boxtrail.tracking.settings import Settings
+from boxtrail.video import Picture
+
+
+class Experience:
+    def __init__(self, lesson: Lesson, settings: Settings, sampler: Sampler) -> None:
+        self._features, self._settings, self._sampler = lesson.features, settings, sampler
+        self.positives, self.negatives = (
+            Memory(lasting, count, frames, settings.keyframe_share)
+            for lasting, count, frames in zip(
+                (lesson.positives, lesson.negatives), settings.samples, settings.memory, strict=True
+            )
+        )
+
+    def collect(
+        self, encoded: Encoded, box: Tensor, sure: bool = True, scored: Scored | None = None
+    ) -> None:
+        """Unless it is `sure` of the box there are no negatives: the object may be among them."""
+        settings, sampler, (good, bad) = self._settings, self._sampler, self._settings.samples
+        rivals = scored if settings.rivals else None
+        boxes = sampler.positives(box, good)
+        if not rivals:
+            wrong = sampler.negatives(box, bad, encoded.side, settings.negative_iou)
+            boxes = torch.cat([boxes, wrong])
+        pooled = self._features.pool(encoded, boxes)
+        self.positives.add(Samples(pooled[:good], boxes[:good], [encoded.pixels] * good))
+        if sure:
+            taken = self._hardest(rivals, box) if rivals else (pooled[good:], boxes[good:])
+            self.negatives.add(Samples(*taken, [encoded.pixels] * bad))
+
+    def batches(self, logits: Callable[[Tensor], Tensor]) -> Iterator[tuple[Tensor, Tensor]]:
+        """Positives and hard negatives for each step, mined by the model as it is on the first."""
+        settings, sampler = self._settings, self._sampler
+        positives, negatives = settings.batch
+        hard = self.negatives.draw(sampler, settings.mined_from)
+        scores = combined(logits(self.negatives.features.index_select(0, hard)), settings)
+        hard = hard[scores.topk(settings.mined).indices]
+        for _ in range(settings.steps):
+            self._batch = good, bad = (
+                self.positives.draw(sampler, positives),
+                hard if len(hard) == negatives else sampler.choose(hard, negatives),
+            )
+            yield (
+                self.positives.features.index_select(0, good),
+                self.negatives.features.index_select(0, bad),
+            )
+
+    def last_crops(self) -> tuple[tuple[Picture, ...], ...]:
+        memories = zip((self.positives, self.negatives), self._batch, strict=True)
+        return tuple(insight.crops(kept.sources(insight.spaced(rows))) for kept, rows in memories)
+
+    def _hardest(self, scored: Scored, box: Tensor) -> tuple[Tensor, Tensor]:
+        """The features and boxes of the best candidates that are clear of the object."""
+        settings = self._settings
+        clear = overlap(scored.boxes, box) <= settings.negative_iou
+        scores = combined(scored.logits, settings).where(clear, -torch.inf)
+        rows = scores.topk(settings.samples[1]).indices
+        rows = rows.where(clear[rows], rows[0])
+        return scored.features.index_select(0, rows), scored.boxes.index_select(0, rows)
