@@ -50,7 +50,7 @@ class Scripted(Tracker):
 
     name, device, weights = "branchout", "script", "none"
 
-    calibration = "branchout"
+    calibration, cores = "branchout", 1
 
     def __init__(self, script=lambda frame: (truth(frame), 0.99), backward=None):
         self.script, self.backward = script, backward

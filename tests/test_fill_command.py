@@ -17,6 +17,7 @@ from boxtrail.batch.job import Job
 from boxtrail.batch.review_list import listed_projects
 from boxtrail.batch.sparse import Method
 from boxtrail.batch.workers import locally
+from boxtrail.clips import find_clips
 from boxtrail.demo import SIZE, true_box
 from boxtrail.document import edits
 from boxtrail.document.locate import open_project, read_copy
@@ -172,6 +173,13 @@ def test_a_second_fill_replaces_nothing_that_it_did_not_make(boxtrail, data_set,
     assert boxtrail(*data_set, "--linear", "--force")[0] == 0
     assert rows(20)[0] in Path("out/=a.ann").read_text()
     assert "inputs" in boxtrail(*data_set[:-1], "keys", "--linear", "--force")[1]
+
+
+def test_the_output_folder_gives_its_keyframes_as_clips(boxtrail, data_set):
+    boxtrail(*data_set, "--linear")
+    clips = find_clips([Path("out")])
+    assert sorted(len(clip.truth) for clip in clips) == [2, 2, 3]
+    assert all(clip.labels.suffix == ".boxtrail" and clip.video.exists() for clip in clips)
 
 
 def test_the_review_list_is_worst_first_across_clips(boxtrail, data_set):

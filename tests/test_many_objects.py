@@ -1,5 +1,7 @@
 """Runs of several objects."""
 
+import threading
+import time
 from collections import Counter
 
 import numpy as np
@@ -19,6 +21,7 @@ from boxtrail.assist.unattended import carry_out
 from boxtrail.demo import true_box
 from boxtrail.document.edits import keyed
 from boxtrail.document.locate import scratch_project
+from boxtrail.errors import VideoError
 from boxtrail.geometry import Box, iou
 from boxtrail.video import shared
 from scripted import ByPlace, NumberedVideo
@@ -40,6 +43,12 @@ class Counting(NumberedVideo):
         return super()._read(number)
 
 
+@pytest.fixture(params=[1, 2, 8], ids="{} cores".format)
+def cores(request, monkeypatch):
+    monkeypatch.setattr(ByPlace, "cores", request.param)
+    return request.param
+
+
 def run(tracks, plans, paths, lost=lambda path, frame: False):
     project, video = scratch_project("", LENGTH), Counting()
     project.edit("Draw", document_of(*tracks))
@@ -54,6 +63,7 @@ def small_cache(monkeypatch):
 
 
 @pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.usefixtures("cores")
 def test_all_objects_are_tracked_with_one_decode_a_frame_and_one_lost_stops_no_other(step):
     paths, starts = [lane(n) for n in (1, 2, 3)], [0, 0, 40] if step > 0 else [99, 99, 60]
     tracks = [
@@ -72,6 +82,7 @@ def test_all_objects_are_tracked_with_one_decode_a_frame_and_one_lost_stops_no_o
 
 
 @pytest.mark.parametrize("at_once", [2, 24])
+@pytest.mark.usefixtures("cores")
 def test_all_objects_are_filled_in_one_run(monkeypatch, at_once):
     monkeypatch.setattr(together, "AT_ONCE", at_once)
     paths = [lane(n) for n in (1, 2, 3, 4)]
@@ -91,6 +102,42 @@ def test_what_is_left_of_a_run_finishes_it():
             seen.append(step.frame)
         reports.close()
     assert seen == [frame for frame in range(1, LENGTH) if frame != 50]
+
+
+def test_reports_come_frame_by_frame_however_long_each_object_takes(cores):
+    def slow(frame):
+        time.sleep(0.002 * (frame % 3))
+        lanes.add(threading.current_thread())
+        return lane(1)(frame)
+
+    paths, lanes = [slow, lane(2), lane(3)], set()
+    plans = {n: plan_tracking(keyed({0: lane(n)(0)}, n), 0, 1, 40) for n in (1, 2, 3)}
+    reports = together.run_together(Runner(NumberedVideo(40)), plans, ByPlace(paths))
+    assert [step.frame for _, step, _ in reports] == [f for f in range(1, 40) for _ in plans]
+    assert (len(lanes) > 1) == (cores > 1)
+
+
+def test_one_objects_gaps_are_shared_out_and_each_is_filled_once(cores):
+    track, tracker = keyed({f: lane(1)(f) for f in (0, 5, 50, 60, 70, 99)}), ByPlace([lane(1)])
+    plan = plan_filling(track, gaps(track))
+    reports = list(together.run_together(Runner(NumberedVideo(LENGTH)), {1: plan}, tracker))
+    assert sorted(tracker.ends) == [(0, 5), (5, 50), (50, 60), (60, 70), (70, 99)]
+    assert [len(left.legs) for _, step, left in reports if step.entries] == [4, 3, 2, 1, 0]
+    assert any(step.frame > 50 for _, step, _ in reports[:4]) == (cores > 1)
+
+
+@pytest.mark.usefixtures("cores")
+def test_a_failure_in_one_lane_ends_the_run_and_its_threads():
+    def failing(frame):
+        if frame == 9:
+            raise VideoError("Frame 9 is damaged.")
+        return lane(2)(frame)
+
+    plans = {n: plan_tracking(keyed({0: lane(n)(0)}, n), 0, 1, LENGTH) for n in (1, 2)}
+    runner, tracker = Runner(NumberedVideo(LENGTH)), ByPlace([lane(1), failing])
+    with pytest.raises(VideoError):
+        list(together.run_together(runner, plans, tracker))
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("boxtrail")]
 
 
 def test_tracks_that_cross_are_both_doubtful_there():

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from safetensors.torch import save_file
 
 import boxtrail
+from boxtrail.assist.crew import Crew
 from boxtrail.demo import true_box
 from boxtrail.errors import BoxtrailError, WeightsError
 from boxtrail.geometry import Box, iou
@@ -221,3 +223,11 @@ def test_a_cut_puts_the_box_where_the_window_says(box):
     )
     assert centre == pytest.approx((63.5, 63.5), abs=0.05)
     assert cover.sum() == pytest.approx(80 * 80, rel=0.01)
+
+
+@pytest.mark.usefixtures("weights")
+def test_a_lanes_thread_count_is_its_own():
+    tracker, usual = boxtrail.create_tracker(device="cpu"), torch.get_num_threads()
+    with Crew(1, usual + 1).pool(tracker) as lane, ThreadPoolExecutor() as other:
+        counts = [pool.submit(torch.get_num_threads).result() for pool in (lane, other, lane)]
+    assert (counts, tracker.cores) == ([usual + 1, usual, usual + 1], usual)

@@ -1,12 +1,10 @@
 """Where Boxtrail keeps its own files, and how it replaces anyone's."""
 
-import csv
 import json
-import math
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -104,21 +102,3 @@ def _drafting(path: Path) -> Iterator[tuple[Path, Path]]:
         raise BoxtrailError(
             f"Cannot write {path}: {error.strerror}. Free some space or choose another folder."
         ) from error
-
-
-def write_table(
-    path: Path, rows: Sequence[Mapping[str, object]], names: Sequence[str] = ()
-) -> None:
-    """CSV with these columns, or else one for each name in any row."""
-    names = names or list({name: None for row in rows for name in row})
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(map(_cell, names))
-        table.writerows([_cell(row.get(name)) for name in names] for row in rows)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return round(value, 6) if math.isfinite(value) else None
-    # A spreadsheet would run such a text as a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith((*"=+-@\t\r",)) else value

@@ -65,6 +65,9 @@ class Box(NamedTuple):
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(x, y, max(right - x, 0.0), max(bottom - y, 0.0))
 
+    def reaches_edge(self, size: Size) -> bool:
+        return min(self.x, self.y, size.width - self.right, size.height - self.bottom) <= 0
+
     def clipped(self, size: Size) -> "Box":
         return self.intersection(Box(0.0, 0.0, *size))
 

@@ -1,6 +1,7 @@
 """The `boxtrail` command. It imports Qt only to open the window."""
 
 import sys
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -43,6 +44,9 @@ def open_window(
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(f"Boxtrail {metadata.version('boxtrail')}")
+        return
     commands = [command.name for command in app.registered_commands]
     if not arguments or arguments[0] not in (*commands, "-h", "--help"):
         arguments.insert(0, "open")

@@ -12,9 +12,10 @@ from boxtrail.assist.review import Ranking
 from boxtrail.batch.sparse import REPORT_COLUMNS, Method, Sparse, report_rows
 from boxtrail.document.spans import describe
 from boxtrail.errors import BoxtrailError
-from boxtrail.files import MANIFEST, write_table
+from boxtrail.files import MANIFEST
 from boxtrail.formats import format_for, mot
-from boxtrail.formats.rows import inside
+from boxtrail.formats.disk import inside
+from boxtrail.table import write_table
 from boxtrail.tracking.registry import Choice
 from boxtrail_app.cli.choosing import choosing
 from boxtrail_app.cli.fill_set import SetOptions, fill_set

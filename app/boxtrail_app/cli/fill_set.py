@@ -12,8 +12,8 @@ from boxtrail.batch.sparse import REPORT_COLUMNS, Method
 from boxtrail.batch.workers import Outcomes, locally, on_cluster
 from boxtrail.clips.pairing import pair_clips
 from boxtrail.errors import BoxtrailError
-from boxtrail.files import write_table
 from boxtrail.formats.format import Format
+from boxtrail.table import write_table
 from boxtrail_app.cli.terminal import bar, check_output, load, say
 
 MAX_WORKERS, GPU_WORKERS = 16, 4

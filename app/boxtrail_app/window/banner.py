@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import Enum
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QWidget
 
 from boxtrail_app.window import theme
@@ -24,6 +24,8 @@ class Tone(Enum):
 
 class Banner(QFrame):
     """It floats over its page's foot, so it neither hides the picture nor shifts it."""
+
+    covering = Signal(int)  # how much of the page, in pixels
 
     def __init__(self, page: QWidget) -> None:
         super().__init__(page)
@@ -62,6 +64,10 @@ class Banner(QFrame):
             self.raise_()
         self.setVisible(bool(text))
 
+    def setVisible(self, visible: bool) -> None:
+        super().setVisible(visible)
+        self.covering.emit(self.height() * visible)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._fit()
@@ -71,3 +77,4 @@ class Banner(QFrame):
         width = self._page.width()
         height = self.heightForWidth(width)
         self.setGeometry(0, self._page.height() - height, width, height)
+        self.covering.emit(height * self.isVisible())

@@ -208,6 +208,7 @@ class MainWindow(QMainWindow):
         session.runs.warned.connect(lambda notice: self.banner.tell(notice, Tone.WARNING))
         session.runs.refused.connect(self.choices.take_back)
         session.notice.connect(self.banner.tell)
+        self.banner.covering.connect(workspace.make_room)
         self.banner.tell(opened.video.damage or left_over, Tone.WARNING)
         self._chosen()
         self._refresh()

@@ -36,7 +36,7 @@ class FramePlot(pg.PlotWidget):  # type: ignore[misc]
         """`left` is the margin for the figures."""
         super().__init__(enableMenu=False)
         self.legend = Legend(left)
-        self.setMinimumHeight(70)
+        self.setMinimumHeight(56)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         plot = self.getPlotItem()

@@ -38,7 +38,7 @@ def _of_run(session: Session) -> str:
 def advice(session: Session, drawing: str) -> str:
     track, entry, frame = session.track, session.entry, session.playhead.frame
     if session.runs.download is not None:
-        return "Downloading the tracker's weights (47 MB, once)…"
+        return "Downloading the tracker's weights, once…"
     if drawing:
         return f"Drag a box around {'the new object' if drawing == 'new' else track.name}."
     if session.runs.request:

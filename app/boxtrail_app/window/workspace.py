@@ -33,7 +33,7 @@ class Workspace(QSplitter):
         self.objects.details.done.connect(self.canvas.setFocus)
         self.inspector.compare.clicked.connect(self.compare)
         lower = QWidget()
-        layout = QVBoxLayout(lower)
+        self._lower = layout = QVBoxLayout(lower)
         layout.setContentsMargins(0, 2, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.plot, 1)
@@ -58,6 +58,12 @@ class Workspace(QSplitter):
         if plot and needed != self._fitted:
             self._fitted, height = needed, min(needed, max(lanes, lanes + plot - PLOT))
             self.setSizes([picture, height, lanes + plot - height])
+
+    def make_room(self, height: int) -> None:
+        """For the banner, which takes the legend's place and as much of the plot's as it needs."""
+        spare = self.sizes()[-1] - self.plot.minimumHeight() - 2
+        self.plot.legend.setVisible(not height)
+        self._lower.setContentsMargins(0, 2, 0, max(min(height, spare), 0))
 
     def compare(self) -> None:
         shown = [dialog for dialog in self.findChildren(CompareDialog) if dialog.isVisible()]

@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 from functools import cache
 
+from boxtrail.odds import logit, sigmoid
 from boxtrail.tracking.interface import Result
 from boxtrail_resources import DOUBT
 
@@ -24,14 +25,10 @@ def models() -> dict[str, Signs]:
     return dict(json.loads(DOUBT.read_text(encoding="utf-8")))
 
 
-def logit(chance: float) -> float:
-    return math.log((chance + 1e-4) / (1 - chance + 1e-4))
-
-
 def doubt_from(model: str, signs: Signs) -> float:
     weights = models()[model]
     total = weights["bias"] + sum(weights.get(name, 0) * value for name, value in signs.items())
-    return 0.5 + 0.5 * math.tanh(total / 2)
+    return sigmoid(total)
 
 
 def signs_of(result: Result) -> Signs:

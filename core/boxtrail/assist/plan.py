@@ -71,6 +71,11 @@ class Plan:
     def frames(self) -> int:
         return sum(len(leg.frames) for leg in self.legs)
 
+    @property
+    def is_all_gaps(self) -> bool:
+        """Then no leg can pause it, and their order does not matter."""
+        return all(leg.far for leg in self.legs)
+
 
 @dataclass(frozen=True)
 class Reach:

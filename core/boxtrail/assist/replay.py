@@ -1,12 +1,14 @@
 """Running a tracker only to look at it: a past run again, or another tracker beside it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+from boxtrail.assist.crew import Crew
 from boxtrail.assist.follow import Results
 from boxtrail.assist.plan import Leg, Plan
 from boxtrail.assist.runner import Runner
@@ -14,7 +16,7 @@ from boxtrail.assist.trace import KEPT_INSIGHTS
 from boxtrail.document.run import Course, Run
 from boxtrail.document.track import Track
 from boxtrail.errors import BoxtrailError
-from boxtrail.geometry import Box
+from boxtrail.geometry import Box, Size
 from boxtrail.tracking.interface import Result, Tracker
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.settings import restored
@@ -24,13 +26,18 @@ from boxtrail.video.base import Progress
 MAX_COMPARED = 3000
 
 
-def record(number: int, plan: Plan, choice: Choice, tracker: Tracker) -> Run:
+def record(plans: Mapping[int, Plan], choice: Choice, tracker: Tracker, size: Size) -> list[Run]:
+    """Of plans that are run together, by their runs' ids."""
     files = {"weights": choice.weights, "heads": choice.heads}
     places = {role: str(file.absolute()) for role, file in files.items() if file}
-    settings = json.dumps({**asdict(choice.settings), "preset": choice.tuning, "files": places})
-    legs = tuple(Course(leg.origin, leg.box, leg.frames, leg.far) for leg in plan.legs)
-    how = choice.name, settings, choice.seed, tracker.weights
-    return Run(number, *how, plan.keyframes, legs, plan.track, json.dumps([*plan.others.items()]))
+    threads = Crew.of([*plans.values()], tracker, size).threads
+    more = {"preset": choice.tuning, "files": places, "threads": threads}
+    how = choice.name, json.dumps(asdict(choice.settings) | more), choice.seed, tracker.weights
+    return [
+        Run(number, *how, plan.keyframes, legs, plan.track, json.dumps([*plan.others.items()]))
+        for number, plan in plans.items()
+        for legs in [tuple(Course(leg.origin, leg.box, leg.frames, leg.far) for leg in plan.legs)]
+    ]
 
 
 def recorded_choice(run: Run, now: Choice) -> Choice:
@@ -41,6 +48,7 @@ def recorded_choice(run: Run, now: Choice) -> Choice:
         if preset == "fast" and "backbone" not in stored:  # From before 0.4.
             preset = "resnet"
         choice = Choice(run.tracker, preset, now.device, run.seed)
+        stored.pop("threads", None)
         files = {role: Path(place) for role, place in stored.pop("files", {}).items()}
         settings = restored(type(choice.settings)(), stored)
     except (AttributeError, TypeError, ValueError) as error:
@@ -72,6 +80,8 @@ class Trial:
     """Those that a past run had."""
     far_half: bool = False
     """A filled gap is replayed a half at a time, each by the pass from its own end."""
+    threads: int | None = None
+    """As many as a past run had. Another count would give other boxes."""
 
     @classmethod
     def replaying(cls, run: Run, frame: int, now: Choice) -> Self:
@@ -81,7 +91,8 @@ class Trial:
         others = {at: tuple(map(Box._make, boxes)) for at, boxes in json.loads(run.others)}
         plan = Plan(run.track, run.keyframes, (Leg(*leg),), others=others)
         far_half = bool(leg.far) and frame not in plan.legs[0].near_half
-        return cls(recorded_choice(run, now), plan, run.weights, far_half)
+        choice = recorded_choice(run, now)
+        return cls(choice, plan, run.weights, far_half, json.loads(run.settings).get("threads"))
 
     @property
     def frames(self) -> range:
@@ -102,8 +113,12 @@ class Trial:
         tracker = self.choice.load(progress)
         if self.weights not in (None, tracker.weights):
             raise BoxtrailError("This run was made with other weights. Load those to replay it.")
-        runner.teach(tracker, self.plan)
-        yield from runner.walk(tracker, self.plan, self.plan.legs[0], self.far_half)
+        plan, video = self.plan, runner.video
+        results = runner.walk(tracker, plan, plan.legs[0], video, self.far_half)
+        with closing(results), Crew(1, self.threads or tracker.cores).pool(tracker) as lane:
+            lane.submit(runner.teach, tracker, plan, video).result()
+            while result := lane.submit(next, results, None).result():
+                yield result
 
 
 class Replayer:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from boxtrail.assist.doubt import logit
 from boxtrail.assist.plan import Leg
 from boxtrail.document.entry import Entry
 from boxtrail.geometry import Box
+from boxtrail.odds import logit
 
 BLIND = -3.0
 """What a frame with no box is worth. A box is worth its log-odds of being right."""

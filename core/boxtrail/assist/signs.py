@@ -7,11 +7,12 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from boxtrail.assist.doubt import Signs, logit
+from boxtrail.assist.doubt import Signs
 from boxtrail.assist.line import gap_signs
 from boxtrail.assist.plan import Leg
 from boxtrail.document.entry import Entry, Source
 from boxtrail.geometry import Box, iou
+from boxtrail.odds import logit
 
 USUAL = 0.1
 """A frame that only one pass came to counts as confirmed with this much disagreement."""

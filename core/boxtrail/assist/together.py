@@ -1,13 +1,15 @@
-"""A run of any number of objects. They take turns, so that a decoded frame serves them all."""
+"""A run of any number of objects. They keep together, so that a decoded frame serves them all."""
 
-import heapq
+import math
+import threading
 from collections import defaultdict
-from collections.abc import Container, Generator, Iterable, Mapping
+from collections.abc import Callable, Container, Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from operator import itemgetter
+from functools import cache
 from typing import NamedTuple
 
+from boxtrail.assist.crew import Crew, Place
 from boxtrail.assist.crossings import with_tracks_crossed
 from boxtrail.assist.follow import Step
 from boxtrail.assist.plan import Leg, Plan
@@ -15,12 +17,12 @@ from boxtrail.assist.runner import Runner
 from boxtrail.document import edits
 from boxtrail.document.document import Document
 from boxtrail.tracking.interface import Tracker
+from boxtrail.video import Video
 from boxtrail.video.prefetch import AHEAD
+from boxtrail.video.shared import SharedFrames
 
 AT_ONCE = 24
 """Each object has a model in memory. More objects than this go through the video in turns."""
-Place = tuple[int, int, int]
-"""The object with the lowest goes on next."""
 
 
 class Report(NamedTuple):
@@ -30,6 +32,15 @@ class Report(NamedTuple):
     """What would finish this object's work, if the run stopped here."""
 
 
+class _Share(NamedTuple):
+    """Legs that are done one after another."""
+
+    run: int
+    legs: Sequence[Leg]
+    taught: Callable[[], Tracker]
+    video: Video
+
+
 def run_together(
     runner: Runner, plans: Mapping[int, Plan], tracker: Tracker, dropped: Container[int] = ()
 ) -> Generator[Report]:
@@ -37,19 +48,28 @@ def run_together(
 
     Any thread may add a track's id to `dropped`, to end its plan. Close this to stop them all.
     """
-    ordered = sorted(plans.items(), key=lambda item: _place(item[1].legs[0]))
+    crew, left = Crew.of([*plans.values()], tracker, runner.video.size), dict(plans)
+    ordered = sorted(plans, key=lambda run: _place(plans[run].legs[0]))
     for first in range(0, len(ordered), AT_ONCE):
         with ExitStack() as stack:
-            many = len(plans) > 1
-            shared = stack.enter_context(runner.sharing()).capacity if many else 0
-            turn = max(shared - 2 * AHEAD, 1)
+            shared = SharedFrames(runner.video)
+            turn = max(shared.capacity - 2 * AHEAD, 1)
+            if len(plans) > 1:
+                runs = ordered[first : first + AT_ONCE]
+                shares = [_whole(runner, run, plans[run], tracker.fork(), shared) for run in runs]
+                slack: float = turn // 3 if all(plans[run].is_all_gaps for run in runs) else 1
+            else:
+                [(run, plan)], slack = plans.items(), math.inf
+                video = shared if crew.lanes > 1 and plan.frames < turn else runner.video
+                shares = _split(_whole(runner, run, plan, tracker, video), crew.lanes, stack)
             streams = [
-                stack.enter_context(closing(_reports(runner, run, plan, own, turn, dropped)))
-                for run, plan in ordered[first : first + AT_ONCE]
-                for own in [tracker.fork() if many else tracker]
+                stack.enter_context(closing(_steps(runner, plans[s.run], s, turn, dropped)))
+                for s in shares
             ]
-            merged = heapq.merge(*streams, key=itemgetter(0))
-            yield from (report for _, report in merged if report)
+            merged = stack.enter_context(closing(crew.merged(streams, tracker, slack)))
+            for run, leg, step in filter(None, merged):
+                left[run] = _after(left[run], leg, step)
+                yield Report(run, step, left[run])
 
 
 def with_results(document: Document, reports: Iterable[Report]) -> Document:
@@ -68,37 +88,66 @@ def with_results(document: Document, reports: Iterable[Report]) -> Document:
     return with_tracks_crossed(document, tracks) if tracks else document
 
 
-def _reports(
-    runner: Runner, run: int, plan: Plan, tracker: Tracker, turn: int, dropped: Container[int]
-) -> Generator[tuple[Place, Report | None]]:
+def _whole(runner: Runner, run: int, plan: Plan, tracker: Tracker, video: Video) -> _Share:
+    """The tracker is taught when it is first needed, and once however the share is split."""
+    teach, lock = cache(lambda: runner.teach(tracker, plan, video)), threading.Lock()
+
+    def taught() -> Tracker:
+        with lock:
+            teach()
+        return tracker
+
+    return _Share(run, plan.legs, taught, video)
+
+
+def _split(share: _Share, count: int, stack: ExitStack) -> list[_Share]:
+    """Into parts with about as many frames. Each has a decoder, as they lie far apart."""
+    parts: list[list[Leg]] = [[] for _ in range(count)]
+    done, total = 0, sum(len(leg.frames) for leg in share.legs)
+    for leg in share.legs:
+        parts[(2 * done + len(leg.frames)) * count // (2 * total)].append(leg)
+        done += len(leg.frames)
+    first, *others = filter(None, parts)
+    return [share._replace(legs=first)] + [
+        share._replace(legs=legs, video=stack.enter_context(share.video.reopen()))
+        for legs in others
+    ]
+
+
+def _steps(
+    runner: Runner, plan: Plan, share: _Share, turn: int, dropped: Container[int]
+) -> Generator[tuple[Place, tuple[int, Leg, Step] | None]]:
     """An object has a gap, or `turn` frames of it, at a time: so many stay decoded for the next."""
-    for at, leg in enumerate(plan.legs):
+    for leg in share.legs:
         yield _place(leg), None
-        if not at:
-            runner.teach(tracker, plan)
-        left = replace(plan, legs=plan.legs[at:])
-        with closing(runner.steps(tracker, plan, leg, run)) as steps:
+        with closing(runner.steps(share.taught(), plan, leg, share.run, share.video)) as steps:
             for count, step in enumerate(steps):
-                left = _after(left, leg, step)
                 turns = count // turn * (len(leg.frames) > turn)
-                yield _place(leg, turns if leg.far else count), Report(run, step, left)
-                if plan.track in dropped or not left.legs:
+                yield _place(leg, turns if leg.far else count + 1), (share.run, leg, step)
+                if plan.track in dropped or _ends_plan(plan, leg, step):
                     return
 
 
 def _place(leg: Leg, done: int = 0) -> Place:
     """Forward through the video, and then backward."""
     if leg.far:
-        return 0, min(leg.origin, leg.frames.stop), done
-    return leg.frames.step < 0, leg.frames.start * leg.frames.step + done, 0
+        return Place(False, min(leg.origin, leg.frames.stop), done)
+    return Place(leg.frames.step < 0, leg.frames.start * leg.frames.step + done)
+
+
+def _ends_plan(plan: Plan, leg: Leg, step: Step) -> bool:
+    return bool(step.pause) and not (plan.filling or leg.patient)
 
 
 def _after(left: Plan, leg: Leg, step: Step) -> Plan:
-    if step.pause and not (left.filling or leg.patient):
+    if _ends_plan(left, leg, step):
         return replace(left, legs=())
-    if step.pause or (step.entries and (leg.far or step.frame == leg.frames[-1])):
+    if leg.far:  # Gaps end in any order.
+        others = tuple(each for each in left.legs if each is not leg) if step.entries else left.legs
+        return replace(left, legs=others)
+    if step.pause or step.frame == leg.frames[-1]:
         return replace(left, legs=left.legs[1:])
-    if leg.far or (entry := step.entries[step.frame]).absent:
+    if (entry := step.entries[step.frame]).absent:
         return left
     frames = range(step.frame + leg.frames.step, leg.frames.stop, leg.frames.step)
     rest = replace(leg, origin=step.frame, box=entry.box, frames=frames, guesses={})

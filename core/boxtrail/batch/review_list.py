@@ -10,8 +10,8 @@ from pathlib import Path
 from boxtrail.assist.review import Ranking, Stretch
 from boxtrail.document.locate import is_project, read_copy
 from boxtrail.errors import FormatError
-from boxtrail.files import write_table
-from boxtrail.formats.rows import read_text
+from boxtrail.formats.disk import read_text
+from boxtrail.table import write_table
 
 NAME = "review.csv"
 COLUMNS = "clip", "first", "last", "frame", "doubt", "total_doubt", "project"

@@ -74,5 +74,4 @@ class Clip:
 
     def bounds(self, video: Video) -> Size:
         """The picture's size in the pixels of these boxes."""
-        across, down = self.stretch(video)
-        return Size(round(video.size.width / across), round(video.size.height / down))
+        return video.size if self.fingerprint else video.stored_size

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from boxtrail.clips import layouts
 from boxtrail.clips.clip import Clip
-from boxtrail.document.locate import is_project
+from boxtrail.document.locate import SUFFIX, is_project
 from boxtrail.errors import BoxtrailError
 from boxtrail.video.base import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
@@ -45,7 +45,10 @@ def find_clips(
                     clips += layouts.mot_clips(folder, files, path / "gt.txt")
                 elif is_project(path) and path.is_file():
                     clips += layouts.project_clips(path, machine_boxes)
-                elif suffix == ".ann":
+                # `boxtrail fill` puts an export, machine boxes and all, beside each project.
+                elif suffix == ".ann" and (
+                    path == place or path.stem.lower() + SUFFIX not in files
+                ):
                     sparse.append(path)
             if any(path.suffix.lower() in IMAGE_SUFFIXES for path in files.values()):
                 videos[folder.name.lower()].append(folder)

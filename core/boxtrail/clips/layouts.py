@@ -10,9 +10,10 @@ from pathlib import Path
 from boxtrail.clips.clip import Clip
 from boxtrail.document.locate import read_copy, video_of
 from boxtrail.formats import alov, mot
+from boxtrail.formats.disk import read_text
 from boxtrail.formats.found import counted_frame
 from boxtrail.formats.regions import ABSENT_AT, flagged_absent, read_flags, read_regions
-from boxtrail.formats.rows import read_rows, read_text, unique
+from boxtrail.formats.rows import read_rows, unique
 from boxtrail.formats.scene import MAX_FRAMES
 from boxtrail.video.base import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from boxtrail.evaluation.overlap import Outcome
 from boxtrail.evaluation.protocols import Protocol
-from boxtrail.files import replacing, write_table
+from boxtrail.files import replacing
+from boxtrail.table import write_table
 
 Outcomes = Mapping[str, Sequence[Outcome]]
 """By the tracker's name."""

@@ -154,7 +154,7 @@ def _write_images(video: Video, places: Mapping[int, Sequence[Path]], meter: _Me
     """On the stored pixel grid, as the boxes are."""
     from boxtrail.video.writing import encoded
 
-    size = Scene.of(video).size_of()
+    size = video.stored_size
     with closing(prefetched(video, places)) as frames:
         for frame, picture in frames:
             first, *more = places[frame]

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from boxtrail.formats.disk import beside, read_settings
 from boxtrail.formats.format import Feature, Files, Format, Holes, Kind
 from boxtrail.formats.found import Found
 from boxtrail.formats.regions import box_text, flagged_absent, flags_beside, take_rows
-from boxtrail.formats.rows import beside, read_rows, read_settings
-from boxtrail.formats.sheet import Item, Sheet
+from boxtrail.formats.rows import read_rows
+from boxtrail.formats.sheet import Sheet
 
 HALF_SHOWN, ALL_SHOWN = 4, 8
 """Levels of cover.label."""
@@ -20,22 +21,17 @@ def read(path: Path, found: Found) -> None:
     take_rows(found, thing, rows, 0, flagged_absent(path, len(rows)), occluded)
 
 
-def _is_cut(sheet: Sheet, item: Item | None) -> bool:
-    box, size = item and item.box, sheet.scene.size
-    return bool(
-        box and size and min(*box[:2], size.width - box.right, size.height - box.bottom) <= 0
-    )
-
-
 def write(sheet: Sheet) -> Files:
     items = list(sheet.rows())
     yield FORMAT.mains[0], (f"{box_text(item.box, 0) if item else '0,0,0,0'}\n" for item in items)
     yield "absence.label", (f"{not item:d}\n" for item in items)
     levels = ((HALF_SHOWN if item.occluded else ALL_SHOWN) if item else 0 for item in items)
     yield "cover.label", (f"{level}\n" for level in levels)
-    yield "cut_by_image.label", (f"{_is_cut(sheet, item):d}\n" for item in items)
+    size = sheet.scene.size
+    cut = (bool(item and size and item.box.reaches_edge(size)) for item in items)
+    yield "cut_by_image.label", (f"{flag:d}\n" for flag in cut)
     meta = ["[METAINFO]\n", f"object_class: {sheet.parts[0].track.label}\n"]
-    if size := sheet.scene.size:
+    if size:
         meta.append(f"resolution: ({size.width}, {size.height})\n")
     yield "meta_info.ini", meta
 

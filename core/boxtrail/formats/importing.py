@@ -13,12 +13,12 @@ from boxtrail.document.document import Document
 from boxtrail.document.objects import added
 from boxtrail.errors import FormatError
 from boxtrail.formats.building import document_of
+from boxtrail.formats.disk import MAX_BYTES_OF_MANY
 from boxtrail.formats.format import Feature, Format
 from boxtrail.formats.found import Found
 from boxtrail.formats.notes import Notes, notes_path
 from boxtrail.formats.questions import Answers
 from boxtrail.formats.recognising import Source, sources_at
-from boxtrail.formats.rows import MAX_BYTES_OF_MANY
 from boxtrail.formats.scene import Scene
 from boxtrail.geometry import Box
 from boxtrail.video.base import IMAGE_SUFFIXES, VIDEO_SUFFIXES

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from boxtrail.formats.disk import beside, read_text
 from boxtrail.formats.format import Feature, Files, Format, Holes, Kind
 from boxtrail.formats.found import Found
 from boxtrail.formats.regions import box_text, flagged_absent, take_rows
-from boxtrail.formats.rows import beside, read_rows, read_text
+from boxtrail.formats.rows import read_rows
 from boxtrail.formats.sheet import Sheet
 
 

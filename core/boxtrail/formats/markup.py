@@ -12,8 +12,8 @@ from xml.parsers import expat
 from xml.sax.saxutils import escape
 
 from boxtrail.errors import FormatError
+from boxtrail.formats.disk import MAX_BYTES_OF_MANY, reading
 from boxtrail.formats.found import Place, error_at
-from boxtrail.formats.rows import MAX_BYTES_OF_MANY, reading
 
 MAX_DEPTH = 40
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

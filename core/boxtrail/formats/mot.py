@@ -7,19 +7,11 @@ from typing import NamedTuple
 
 from boxtrail.document.document import one_line
 from boxtrail.errors import FormatError
+from boxtrail.formats.disk import MAX_BYTES_OF_MANY, beside, read_settings, read_text
 from boxtrail.formats.format import Feature, Files, Format, Holes, Kind
 from boxtrail.formats.found import Found
 from boxtrail.formats.regions import box_text
-from boxtrail.formats.rows import (
-    MAX_BYTES_OF_MANY,
-    Row,
-    beside,
-    equally_long,
-    plain,
-    read_settings,
-    read_text,
-    rows_in,
-)
+from boxtrail.formats.rows import Row, equally_long, plain, rows_in
 from boxtrail.formats.sheet import Sheet
 from boxtrail.geometry import Box, Size
 from boxtrail.video.base import DEFAULT_RATE

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from boxtrail.errors import FormatError
 from boxtrail.formats import FORMATS, alov, format_by_suffix, format_named, mot, voc, yolo
+from boxtrail.formats.disk import MAX_BYTES_OF_MANY, beside, inside, read_text
 from boxtrail.formats.format import Format, Kind
 from boxtrail.formats.images import files_under
 from boxtrail.formats.markup import read_json, read_xml
 from boxtrail.formats.notes import Notes
 from boxtrail.formats.questions import Unclear
 from boxtrail.formats.regions import ABSENT_AT
-from boxtrail.formats.rows import MAX_BYTES_OF_MANY, Row, beside, inside, read_text, rows_in
+from boxtrail.formats.rows import Row, rows_in
 from boxtrail.video.base import natural
 
 SUFFIXES = ".ann", ".txt", ".csv", ".xml", ".json"

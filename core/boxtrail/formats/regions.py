@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boxtrail.errors import FormatError
+from boxtrail.formats.disk import beside
 from boxtrail.formats.found import Found, Thing
-from boxtrail.formats.rows import Row, beside, number_text, read_rows
+from boxtrail.formats.rows import Row, number_text, read_rows
 from boxtrail.formats.scene import MAX_FRAMES
 from boxtrail.geometry import Box
 

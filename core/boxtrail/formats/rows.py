@@ -3,22 +3,19 @@
 import io
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from boxtrail.errors import FormatError
+from boxtrail.formats.disk import MAX_BYTES, read_text
 from boxtrail.formats.found import Place, error_at
 from boxtrail.geometry import Box
 
-MAX_BYTES, MAX_BYTES_OF_MANY = 64 * 2**20, 512 * 2**20
-"""For a file of one object, and for one of many."""
 TWO_BOXES = "An earlier row has another box for this frame. Keep one of them."
 PLAIN = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?,)++-?[0-9]++(?:\.[0-9]++)?\n?")
 """A row as programs write it, which is read the quick way."""
 SEPARATORS = re.compile(r"""[\s;|"'`]+""")
 CELLS = re.compile(r";[^;0-9]*+[0-9][^;]*+;[^;0-9]*+[0-9]")
-SETTING = re.compile(r"^[ \t]*(\w+)[ \t]*[=:](.*?)(?:\s[#;] .*)?$", re.M)
 SHARED_NAMES = re.compile(
     r"(groundtruth.*|gt|abs.*|full_occlusion|out_of_view)\.txt|.*\.(label|tag)"
 )
@@ -121,43 +118,6 @@ def unique(rows: Iterable[tuple[Row, int, Box]]) -> dict[int, Box]:
         if boxes.setdefault(frame, box) != box:
             raise row.error(TWO_BOXES)
     return boxes
-
-
-def read_settings(path: Path) -> dict[str, str]:
-    """An INI file's values by their names in lower case, whatever their section."""
-    pairs = SETTING.findall(read_text(path))
-    return {name.lower(): re.sub(r'^"(.*)"$', r"\1", value.strip()) for name, value in pairs}
-
-
-def read_text(path: Path, limit: int | None = None) -> str:
-    with reading(path, limit or MAX_BYTES):
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-
-
-@contextmanager
-def reading(path: Path, limit: int) -> Iterator[None]:
-    try:
-        if path.stat().st_size > limit:
-            raise FormatError(
-                f"{path.name} is over {limit >> 20} MB, which is too large. Split it."
-            )
-        yield
-    except OSError as error:
-        raise FormatError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def beside(path: Path, name: str) -> Path | None:
-    """The file of this name in the same folder, in any letter case."""
-    return inside(path.parent, name)
-
-
-def inside(folder: Path, name: str) -> Path | None:
-    for part in name.lower().split("/"):
-        found = [each for each in folder.glob("*") if each.name.lower() == part]
-        if not found:
-            return None
-        folder = found[0]
-    return folder
 
 
 def _fields(text: str, columns: Container[int]) -> list[str]:

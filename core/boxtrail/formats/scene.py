@@ -29,8 +29,7 @@ class Scene:
 
     @classmethod
     def of(cls, video: Video) -> Self:
-        across, down = video.stretch
-        size = Size(round(video.size.width / across), round(video.size.height / down))
+        size = video.stored_size
         images = [file.name for file in video.files()] if video.path.is_dir() else []
         return cls(video.path.name, len(video), size, video.rate, video.stretch, images, {}, True)
 

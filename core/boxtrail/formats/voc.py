@@ -36,17 +36,17 @@ def read(path: Path, found: Found) -> None:
 
 
 def _lines(sheet: Sheet, frame: int, items: list[Item]) -> Iterator[str]:
-    width, height = sheet.scene.size_of(frame)
+    width, height = size = sheet.scene.size_of(frame)
     yield f"<{ROOT}>\n  <filename>{xml_text(sheet.image_name(frame))}</filename>\n"
     yield f"  <size><width>{width}</width><height>{height}</height><depth>3</depth></size>\n"
     for _, box, _, occluded, track in items:
         values = map(number_text, (box.x + 1, box.y + 1, box.right, box.bottom))
         corners = "".join(f"<{n}>{value}</{n}>" for n, value in zip(CORNERS, values, strict=True))
-        cut = min(box.x, box.y, width - box.right, height - box.bottom) <= 0
         yield (
             f"  <object>\n    <name>{xml_text(track.label)}</name>\n"
-            f"    <truncated>{cut:d}</truncated><occluded>{occluded:d}</occluded>"
-            f"<difficult>0</difficult>\n    <bndbox>{corners}</bndbox>\n  </object>\n"
+            f"    <truncated>{box.reaches_edge(size):d}</truncated>"
+            f"<occluded>{occluded:d}</occluded><difficult>0</difficult>\n"
+            f"    <bndbox>{corners}</bndbox>\n  </object>\n"
         )
     yield f"</{ROOT}>\n"
 

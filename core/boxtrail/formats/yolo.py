@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from boxtrail.errors import FormatError
+from boxtrail.formats.disk import MAX_BYTES, inside, read_text
 from boxtrail.formats.format import Feature, Files, Format, Holes, Kind
 from boxtrail.formats.found import Found, error_at
 from boxtrail.formats.images import files_under, frames_of
-from boxtrail.formats.rows import MAX_BYTES, inside, read_text, rows_in
+from boxtrail.formats.rows import rows_in
 from boxtrail.formats.sheet import Item, Sheet
 from boxtrail.geometry import Box, Size
 from boxtrail.video.base import IMAGE_SUFFIXES

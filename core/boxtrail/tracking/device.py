@@ -1,8 +1,12 @@
 """Where the networks run, and at what precision."""
 
+import threading
+
 import torch
 
 from boxtrail.errors import BoxtrailError
+
+_setting_threads = threading.Lock()
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -24,3 +28,12 @@ def choose_precision(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def keep_to(threads: int) -> None:
+    """For the calling thread alone. torch makes it new threads' count too, which is undone."""
+    with _setting_threads:
+        undo = threading.Thread(target=torch.set_num_threads, args=[torch.get_num_threads()])
+        torch.set_num_threads(threads)
+        undo.start()
+        undo.join()

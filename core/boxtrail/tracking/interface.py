@@ -106,6 +106,14 @@ class Tracker(ABC):
         """Why it left the GPU, if it did."""
         return ""
 
+    @property
+    def cores(self) -> int:
+        """How many of the processor's it may use."""
+        return 1
+
+    def keep_to(self, threads: int) -> None:  # noqa: B027
+        """Have trackers use this many whenever the calling thread runs them."""
+
     def init(self, frame: Picture, box: Iterable[float]) -> None:
         """Start afresh on the object that `box` (x, y, w, h) encloses in `frame`."""
         self.learn([Example(frame, checked_box(box, picture_size(frame)))])

@@ -1,7 +1,6 @@
 """What both trackers do on each frame: search a window, collect samples, perhaps train."""
 
 import copy
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,16 +12,18 @@ from torch import Tensor
 
 from boxtrail.errors import BoxtrailError
 from boxtrail.geometry import Box, Size
+from boxtrail.odds import sigmoid
 from boxtrail.tracking import insight
 from boxtrail.tracking.backbone import Backbone
 from boxtrail.tracking.bearing import SURE_SCORE, Bearing, kept_in_view
+from boxtrail.tracking.device import keep_to
 from boxtrail.tracking.examples import Lesson, study
+from boxtrail.tracking.experience import Experience
 from boxtrail.tracking.features import Encoded
 from boxtrail.tracking.fitting import Fit, Fitter
 from boxtrail.tracking.heads import Heads
 from boxtrail.tracking.interface import Example, Gap, Result, Tracker, picture_size
 from boxtrail.tracking.likeness import Likeness
-from boxtrail.tracking.experience import Experience
 from boxtrail.tracking.reading import Reading, judge, read
 from boxtrail.tracking.refiner import Refiner
 from boxtrail.tracking.sampling import Sampler, lattice, shifted
@@ -61,6 +62,13 @@ class OnlineTracker(Tracker, Generic[Own]):
     def device(self) -> str:
         precision = str(self._backbone.dtype).removeprefix("torch.")
         return f"{self._backbone.device.type.upper()} {precision}"
+
+    @property
+    def cores(self) -> int:
+        return torch.get_num_threads() if self._backbone.device.type == "cpu" else 1
+
+    def keep_to(self, threads: int) -> None:
+        keep_to(threads)
 
     @abstractmethod
     def _new_model(self) -> None: ...
@@ -188,7 +196,7 @@ class OnlineTracker(Tracker, Generic[Own]):
             self._since_update = 0
             inside = inside and replace(inside, crops=self._experience.last_crops())
 
-        confidence, *chances = map(_sigmoid, scores)
+        confidence, *chances = map(sigmoid, scores)
         named = dict(zip(self.measures, reading.measures, strict=True))
         signs = likeness, reading.cosines[1], familiar, reading.misfit[0]
         return Result(box, confidence, tuple(chances), updated, named, inside, *signs)
@@ -239,7 +247,3 @@ class OnlineTracker(Tracker, Generic[Own]):
             mended = shifted(found.top.boxes, self._regressor(found.top.features)).mean(0)
             box = torch.lerp(box, mended, self._settings.regression)
         return self._edges.fitted(encoded, box) if self._edges else box
-
-
-def _sigmoid(logit: float) -> float:
-    return 0.5 + 0.5 * math.tanh(logit / 2)

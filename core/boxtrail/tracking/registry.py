@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -13,21 +13,21 @@ from boxtrail.tracking.fallback import Fallback
 from boxtrail.tracking.interface import Tracker
 from boxtrail.tracking.settings import (
     Ablation,
-    BranchOutSettings,
     CdCnnSettings,
     Settings,
-    restored,
 )
-from boxtrail.tracking.trained import DAMAGED, About, read_about
+from boxtrail.tracking.trained import About, read_about
 from boxtrail.tracking.variants import Variant, describe
 from boxtrail.tracking.weights import RESNET, find_weights, has_only_resnet
 from boxtrail.video.base import Progress, no_progress
-from boxtrail_resources import HEADS, REFINER_WEIGHTS
+from boxtrail_resources import HEADS
 
 if TYPE_CHECKING:
-    import torch
-
     from boxtrail.tracking.backbone import Backbone
+
+# By default torch's threads spin so long for each other that two busy programs beside Boxtrail
+# cut its speed thirtyfold. OpenMP reads this when torch is first imported.
+os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 MAX_SEED = 2**63 - 1
 Place = str | os.PathLike[str]
@@ -116,50 +116,33 @@ class Choice:
         """`progress` hears of the weights' download, where there is one."""
         return find_weights(self.weights, progress, self.settings.backbone)
 
-    def backbone(self, progress: Progress = no_progress) -> "Backbone":
-        file = self.backbone_file(progress)
-        backbone = _backbone(file, file.stat().st_mtime_ns, self.device)
+    def backbone(self) -> "Backbone":
+        from boxtrail.tracking.assembly import shared_backbone
+
+        file = self.backbone_file()
+        backbone = shared_backbone(file, file.stat().st_mtime_ns, self.device)
         if not (backbone.strides or self.settings.features.crop):
             raise WeightsError(f"{file.name} holds {backbone.name}, which needs the paper preset.")
         return backbone
 
     def load(self, progress: Progress = no_progress) -> Tracker:
         """A new tracker."""
-        self._trained()  # Its refusal comes before any download.
+        trained = self._trained()  # Its refusal comes before any download.
         self.backbone_file(progress)
+
+        def made(choice: Choice) -> Tracker:
+            from boxtrail.tracking.assembly import assemble
+
+            return assemble(choice.backbone(), self.settings, self.seed, trained)
+
         if self.is_on_cpu():
-            return self._made()
-        return Fallback(self._made, replace(self, device="cpu")._made)
+            return made(self)
+        return Fallback(partial(made, self), partial(made, replace(self, device="cpu")))
 
     def is_on_cpu(self) -> bool:
-        return _device(self.device).type == "cpu"
+        from boxtrail.tracking.device import choose_device
 
-    def _made(self) -> Tracker:
-        trained, settings = self._trained(), self.settings
-        backbone, heads = self.backbone(), None
-        from boxtrail.tracking.branchout import BranchOut
-        from boxtrail.tracking.cdcnn import CdCnn
-        from boxtrail.tracking.heads import Heads
-        from boxtrail.tracking.refiner import Refiner
-
-        if trained:
-            file, about = trained
-            if about.backbone_digest != backbone.digest:
-                other = "other " * (about.backbone == backbone.name)
-                raise WeightsError(
-                    f"{file.name} was trained on {other}{about.backbone} weights, not on this "
-                    f"{backbone.name}. Use that backbone, or run `boxtrail train` with this one."
-                )
-            try:
-                settings = restored(settings, about.settings)
-                heads = Heads.load(file, backbone, settings)
-            except (AttributeError, LookupError, TypeError, ValueError) as error:
-                raise WeightsError(f"{file.name} {DAMAGED}") from error
-        refiner = Refiner.load(REFINER_WEIGHTS, backbone) if settings.fit.size_rate else None
-        if isinstance(settings, CdCnnSettings):
-            return CdCnn(backbone, settings, self.seed, heads, refiner)
-        assert isinstance(settings, BranchOutSettings)
-        return BranchOut(backbone, settings, self.seed, heads, refiner)
+        return choose_device(self.device).type == "cpu"
 
     def _trained(self) -> tuple[Path, About] | None:
         """The heads to start from, if any, once they are known to be for this choice."""
@@ -207,21 +190,3 @@ def create_tracker(
     places = [weights] if isinstance(weights, str | os.PathLike) else weights or []
     variant = Variant(update, branches, selection, ablation)
     return Choice(name, preset, device, seed, variant=variant).using(places).load(progress)
-
-
-def _device(name: str) -> "torch.device":
-    # By default torch's threads spin so long for each other that two busy programs beside
-    # Boxtrail cut its speed thirtyfold. OpenMP reads this when torch is first imported.
-    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
-    from boxtrail.tracking.device import choose_device
-
-    return choose_device(name)
-
-
-@lru_cache(maxsize=3)
-def _backbone(file: Path, modified: int, device_name: str) -> "Backbone":
-    device = _device(device_name)
-    from boxtrail.tracking.device import choose_precision
-    from boxtrail.tracking.loading import load_backbone
-
-    return load_backbone(file, device, choose_precision(device))

@@ -64,6 +64,11 @@ class Video(ABC):
     def close(self) -> None:
         """Let go of the decoder and the cache. A later read takes them up again."""
 
+    @property
+    def stored_size(self) -> Size:
+        """Of the stored pixel grid, which annotation files measure in."""
+        return Size(*(round(side / by) for side, by in zip(self.size, self.stretch, strict=True)))
+
     def files(self) -> list[Path]:
         """What the frames are read from."""
         return [self.path]

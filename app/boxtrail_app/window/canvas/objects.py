@@ -1,5 +1,6 @@
 """Painting the objects of the frame that is on screen."""
 
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from boxtrail.document.track import Track
@@ -17,14 +18,25 @@ def paint_others(
     painter: QPainter, view: View, session: Session, selected: Track, hovered: int | None
 ) -> None:
     here, frame = session.here(), session.playhead.frame
-    for track, entry in here:
+    tagged: list[QRectF] = []
+    for track, entry in sorted(here, key=lambda pair: pair[0].id != hovered):
         if track.id != selected.id:
             box, look = view.to_screen(entry.box), painting.look_of(track, entry, frame)
             count = 0 if track.id == hovered else len(here)
             painting.paint_outline(painter, box, look, 1 + (count <= NUMBERED) + (not count))
             if count <= NUMBERED:
                 name = track.name if count <= NAMED else str(track.id)
-                painting.paint_tag(painter, box.x - 1, box.y - 1, (name, look.colour))
+                _paint_name(painter, box, name, look.colour, tagged)
+
+
+def _paint_name(painter: QPainter, box: Box, name: str, colour: str, taken: list[QRectF]) -> None:
+    """Above the box or, where another name is there already, below it or nowhere."""
+    for bottom in (box.y - 1, box.bottom + painter.fontMetrics().height() + 3):
+        [(_, place)] = painting.tag_places(painter, box.x - 1, bottom, [name])
+        if not any(map(place.intersects, taken)):
+            taken.append(place)
+            painting.paint_tag(painter, box.x - 1, bottom, (name, colour))
+            return
 
 
 def paint_selected(

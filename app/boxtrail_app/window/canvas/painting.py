@@ -1,17 +1,16 @@
 """What the canvas paints: the picture, and boxes, tags and a trail over it."""
 
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-import cv2
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from boxtrail.assist.review import DOUBTFUL, open_doubt
 from boxtrail.document.entry import Entry, Source
 from boxtrail.document.track import Track
 from boxtrail.geometry import Box
-from boxtrail.video import Picture
 from boxtrail_app.window.canvas.gestures import View
 from boxtrail_app.window.theme import DARK
 
@@ -19,16 +18,6 @@ HANDLE = 7.0
 TRAIL = 30
 MAX_TAG = 260
 SOLID = Qt.PenStyle.SolidLine
-
-
-def screen_image(picture: Picture, zoom: float) -> QImage:
-    """The picture at no more than twice its size on screen, in the format Qt scales fastest."""
-    pixels: cv2.typing.MatLike = picture
-    while (zoom := zoom * 2) <= 1 and min(pixels.shape[:2]) > 1:
-        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
-    height, width, _ = pixels.shape
-    image = QImage(pixels.data, width, height, pixels.strides[0], QImage.Format.Format_RGB888)
-    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 class Look(NamedTuple):
@@ -88,18 +77,26 @@ def paint_box(painter: QPainter, box: Box, look: Look, handles: bool = True) -> 
     paint_tag(painter, box.x - 1, box.y - HANDLE, *words)
 
 
-def paint_tag(painter: QPainter, left: float, bottom: float, *words: tuple[str, str]) -> None:
-    """Texts side by side, each in its own colour."""
+def tag_places(
+    painter: QPainter, left: float, bottom: float, words: Iterable[str]
+) -> Iterator[tuple[str, QRectF]]:
+    """Side by side, shortened and moved to fit the widget."""
     metrics = painter.fontMetrics()
-    texts = [metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, MAX_TAG) for text, _ in words]
+    texts = [metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, MAX_TAG) for text in words]
     widths, height = [metrics.horizontalAdvance(text) + 8 for text in texts], metrics.height() + 2
     left = max(min(left, painter.window().width() - sum(widths)), 0)
-    for text, (_, colour), width in zip(texts, words, widths, strict=True):
-        tag = QRectF(left, max(bottom - height, 0), width, height)
+    for text, width in zip(texts, widths, strict=True):
+        yield text, QRectF(left, max(bottom - height, 0), width, height)
+        left += width
+
+
+def paint_tag(painter: QPainter, left: float, bottom: float, *words: tuple[str, str]) -> None:
+    """Texts side by side, each in its own colour."""
+    texts, colours = zip(*words, strict=True)
+    for (text, tag), colour in zip(tag_places(painter, left, bottom, texts), colours, strict=True):
         painter.fillRect(tag, QColor(20, 22, 27, 190))
         painter.setPen(QColor(colour))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
-        left += width
 
 
 def paint_trail(painter: QPainter, view: View, track: Track, frame: int) -> None:

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from boxtrail.document.track import Track
 from boxtrail.geometry import Box
-from boxtrail_app.window.canvas import objects, painting
+from boxtrail_app.window.canvas import objects
 from boxtrail_app.window.canvas.gestures import MAX_ZOOM, WHOLE, Grip, Point, View, dragged, grip_at
 from boxtrail_app.window.commands import boxes
+from boxtrail_app.window.pictures import paint_picture, screen_image
 from boxtrail_app.window.session import Session
-from boxtrail_app.window.theme import DARK
 
 CLICK = 3.0
 """A press that moves less than this many screen pixels changes nothing."""
@@ -108,11 +108,9 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         session, view = self._session, self.view
-        image = self._image()
+        image, whole = self._image(), view.to_screen(Box(0, 0, *session.video.size))
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(DARK.backdrop))
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, view.zoom < SHARP_FROM)
-            painter.drawImage(QRectF(*view.to_screen(Box(0, 0, *session.video.size))), image)
+            paint_picture(painter, image, whole, smooth=view.zoom < SHARP_FROM)
             if self._pointer and (self.drawing or not session.entry):
                 x, y = self._pointer
                 painter.setPen(QPen(QColor(255, 255, 255, 110), 1))
@@ -188,7 +186,7 @@ class Canvas(QWidget):
         playhead = self._session.playhead
         key = playhead.frame, self.view.zoom * self.devicePixelRatioF()
         if self._prepared is None or self._prepared[0] != key:
-            self._prepared = key, painting.screen_image(playhead.picture, key[1])
+            self._prepared = key, screen_image(playhead.picture, key[1])
         return self._prepared[1]
 
     def _fitting(self) -> View:

@@ -17,6 +17,7 @@ from boxtrail_app.window.canvas import painting
 from boxtrail_app.window.canvas.gestures import View
 from boxtrail_app.window.inspector import exporting
 from boxtrail_app.window.inspector.comparison import Comparison
+from boxtrail_app.window.pictures import paint_picture, screen_image
 from boxtrail_app.window.plots import FramePlot, set_points
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.settings_dialog import SettingsDialog
@@ -38,13 +39,9 @@ class Pane(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         session, side = self._comparison.session, self._side
         view = View.fitting(session.video.size, self.width(), self.height())
-        image = painting.screen_image(
-            session.playhead.picture, view.zoom * self.devicePixelRatioF()
-        )
+        image = screen_image(session.playhead.picture, view.zoom * self.devicePixelRatioF())
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.DARK.backdrop))
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(QRectF(*view.to_screen(Box(0, 0, *session.video.size))), image)
+            paint_picture(painter, image, view.to_screen(Box(0, 0, *session.video.size)))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if (entry := session.entry) and not entry.absent:
                 painter.setPen(QPen(QColor(theme.DARK.text), 1, Qt.PenStyle.DashLine))

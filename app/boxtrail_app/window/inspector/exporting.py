@@ -8,7 +8,8 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from boxtrail.errors import BoxtrailError
-from boxtrail.files import refuse_inputs, replacing, write_table
+from boxtrail.files import refuse_inputs, replacing
+from boxtrail.table import write_table
 from boxtrail_app.window import dialogs, theme
 from boxtrail_app.window.banner import Tone
 from boxtrail_app.window.session import Session

@@ -11,9 +11,9 @@ from boxtrail.document.entry import Entry
 from boxtrail.tracking.interface import Result
 from boxtrail_app.window import theme
 from boxtrail_app.window.branches import MEASURES, Line, branch_lines
-from boxtrail_app.window.canvas import painting
 from boxtrail_app.window.inspector.inspection import Inspection
 from boxtrail_app.window.inspector.overlay import coloured
+from boxtrail_app.window.pictures import screen_image
 
 SPAN = 120
 """Frames on the time axis."""
@@ -162,4 +162,4 @@ class Figures(QWidget):
             for place, crop in enumerate(crops):
                 row, column = divmod(place, count // rows)
                 tile = QRectF(LEFT + column * side, top + row * side, side - 2, side - 2)
-                painter.drawImage(tile, painting.screen_image(crop, 1))
+                painter.drawImage(tile, screen_image(crop))

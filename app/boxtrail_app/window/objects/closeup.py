@@ -1,12 +1,13 @@
 """A close-up that follows the selected object."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from boxtrail.geometry import Box
 from boxtrail_app.window.canvas import painting
 from boxtrail_app.window.canvas.gestures import View
+from boxtrail_app.window.pictures import paint_picture, screen_image
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.theme import DARK
 
@@ -44,8 +45,7 @@ class CloseUp(QWidget):
             )
             x, y, w, h = (max(int(value), 0) for value in seen.clipped(session.video.size))
             if (part := session.playhead.picture[y : y + h + 2, x : x + w + 2]).size:
-                image = painting.screen_image(part.copy(), view.zoom * self.devicePixelRatioF())
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.drawImage(QRectF(*view.to_screen(Box(x, y, *part.shape[1::-1]))), image)
+                image = screen_image(part.copy(), view.zoom * self.devicePixelRatioF())
+                paint_picture(painter, image, view.to_screen(Box(x, y, *part.shape[1::-1])))
             look = painting.look_of(session.track, entry, session.playhead.frame)
             painting.paint_outline(painter, view.to_screen(entry.box), look, 2)

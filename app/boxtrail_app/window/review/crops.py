@@ -10,6 +10,7 @@ from boxtrail.batching import in_batches
 from boxtrail.geometry import Box
 from boxtrail.tracking.windows import Window
 from boxtrail.video import Video
+from boxtrail_app.window.pictures import screen_image
 from boxtrail_app.window.worker import Ending, Worker
 
 SIDE, CONTEXT = 128, 1.5
@@ -27,8 +28,7 @@ def _cut(video: Video, boxes: Mapping[int, Box], send: Callable[[dict[int, Crop]
         for frame, box in boxes.items():
             zoom = SIDE / surround(box).w
             pixels = Window(*box.centre, zoom, zoom, SIDE).cut(video[frame])
-            image = QImage(pixels.data, SIDE, SIDE, 3 * SIDE, QImage.Format.Format_RGB888)
-            yield frame, (box, image.convertToFormat(QImage.Format.Format_RGB32))
+            yield frame, (box, screen_image(pixels))
 
     for batch in in_batches(crops()):
         send(dict(batch))
