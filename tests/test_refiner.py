@@ -48,7 +48,7 @@ def test_it_mends_rough_boxes(frames, backbone):
 
     templates = [refiner.template(*look(frame, torch.zeros(4))) for frame in (0, 39)]
     patch, truth = look(40, random.offsets(20, 0.12, 0.1, 0.06))
-    fitted, _ = refiner(patch, *templates)
+    fitted = refiner(patch, templates, torch.tensor([[0, 1]]))[0][:, 0]
     assert overlap(patch.boxes, truth).mean() < 0.75 < 0.85 < overlap(fitted, truth).mean()
 
 
@@ -65,7 +65,8 @@ def test_a_box_follows_a_change_of_shape(frames):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_made_up_object_fills_its_box(seed):
     dice, white = np.random.default_rng(seed), np.full((192, 192, 3), 255, np.uint8)
-    figure = Figure.random([white, white], dice)
+    figure = Figure.random([white, white, white], dice)
+    figure = figure._replace(parts=figure.parts[: figure.boxed])
     figure = figure.posed(
         turning(dice.uniform(0, 7)) * (1, 0.7), dice.normal(size=len(figure.parts))
     )
@@ -77,7 +78,7 @@ def test_a_made_up_object_fills_its_box(seed):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_spoiled_shot_keeps_its_box_on_the_object(seed, monkeypatch):
-    for name in ("OCCLUDED", "ACCOMPANIED"):
+    for name in ("OCCLUDED", "PASSED", "ACCOMPANIED"):
         monkeypatch.setattr(f"boxtrail.training.spoiling.{name}", 0)
     pixels = np.full((192, 192, 3), 60, np.uint8)
     pixels[40:80, 90:170] = 160

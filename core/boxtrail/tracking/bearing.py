@@ -95,5 +95,7 @@ class Bearing:
             self._velocity = 0.7 * dx, 0.7 * dy
         self.misses = 0 if seen else self.misses + 1
         self._weak = 0 if seen and score >= WEAK_SCORE else self._weak + 1
+        if score < settings.alarm_score:
+            self._weak = max(self._weak, settings.scout_after or 0)
         self._level = (self._level + score) / 2
         self._sure = self.box if score > SURE_SCORE else self._sure

@@ -32,7 +32,7 @@ def forward(
     weights: Weights, wiring: Wiring, x: Tensor, kept: Tensor | float = 1.0
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Logits [B, branches], and the units' outputs and slopes [B, units]; `kept` is dropout."""
-    sums = F.linear(x, weights.first.to(x.dtype)) + weights.first_bias
+    sums = (weights.first.to(x.dtype) @ x.T).T + weights.first_bias  # The quicker way round.
     slopes = torch.where(wiring.hidden, (sums > 0) * kept, 1.0)
     units = sums * slopes
     logits = torch.addmm(weights.second_bias, units, wiring.owner * weights.second[:, None])

@@ -29,12 +29,13 @@ class Convolution(NamedTuple):
 class ImageNetBackbone(Backbone):
     def __init__(self, digest: str, device: torch.device, dtype: torch.dtype) -> None:
         super().__init__(digest, device, dtype)
-        self._mean = torch.tensor(MEAN_COLOUR, device=device).view(3, 1, 1)
-        self._spread = torch.tensor(COLOUR_SPREAD, device=device).view(3, 1, 1)
+        self._colours = torch.tensor([MEAN_COLOUR, COLOUR_SPREAD], device=device)
 
     def _standardised(self, pictures: Tensor) -> Tensor:
-        x = pictures.to(self.device).permute(0, 3, 1, 2) - self._mean
-        return x.div_(self._spread).to(self.dtype)
+        """By whole rows, which is several times as quick as by pixels."""
+        mean, spread = self._colours.repeat(1, pictures.shape[2])
+        rows = pictures.to(self.device).flatten(2).to(torch.float32, copy=True)
+        return rows.sub_(mean).div_(spread).view(pictures.shape).permute(0, 3, 1, 2).to(self.dtype)
 
     def _fold(self, state: Mapping[str, Tensor], conv: str, norm: str, stride: int) -> Convolution:
         """A convolution with the batch norm after it folded in."""

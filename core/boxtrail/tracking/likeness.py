@@ -11,15 +11,14 @@ FLOOR = 0.05
 class Likeness:
     def __init__(self, start: Tensor, keyframes: Tensor) -> None:
         """Features [N, length] of the box that tracking starts from, and of the true boxes."""
-        self._look, self._usual = _direction(start), 0.0
+        self._look, self._usual = direction_of(start), 0.0
         self.latest = self._look
         """The direction of the last few boxes' features."""
         self._keyframes = F.normalize(keyframes.float(), dim=1)
 
-    def cosines(self, features: Tensor) -> Tensor:
+    def cosines(self, direction: Tensor) -> Tensor:
         """With the object's recent look, and with the keyframe that is most alike."""
-        direction = _direction(features)
-        recent = direction @ F.normalize(self._look, dim=0)
+        recent = direction @ _unit(self._look.clone())
         return torch.stack([recent, (self._keyframes @ direction).max()])
 
     def relative(self, cosine: float) -> float:
@@ -27,14 +26,19 @@ class Likeness:
         cosine = max(cosine, FLOOR)
         return cosine / (self._usual or max(0.9 * cosine, 0.6))
 
-    def follow(self, features: Tensor, rate: float = QUICK_RATE) -> None:
-        self.latest = F.normalize(torch.lerp(self.latest, _direction(features), rate), dim=0)
+    def follow(self, direction: Tensor, rate: float = QUICK_RATE) -> None:
+        self.latest = _unit(torch.lerp(self.latest, direction, rate))
 
-    def take(self, features: Tensor, cosine: float) -> None:
+    def take(self, direction: Tensor, cosine: float) -> None:
         usual = max(cosine, FLOOR) / self.relative(cosine)
         self._usual = usual + RATE * (max(cosine, FLOOR) - usual)
-        self._look = torch.lerp(self._look, _direction(features), RATE)
+        self._look = torch.lerp(self._look, direction, RATE)
 
 
-def _direction(features: Tensor) -> Tensor:
-    return F.normalize(features.float().mean(0), dim=0)
+def direction_of(features: Tensor) -> Tensor:
+    """Of the mean of boxes' features [N, length]."""
+    return _unit(features.sum(0, dtype=torch.float32))
+
+
+def _unit(vector: Tensor) -> Tensor:
+    return vector.div_(torch.linalg.vector_norm(vector).add_(1e-12))

@@ -23,7 +23,7 @@ from boxtrail.tracking.features import Encoded
 from boxtrail.tracking.fitting import Fit, Fitter
 from boxtrail.tracking.heads import Heads
 from boxtrail.tracking.interface import Example, Gap, Result, Tracker, picture_size
-from boxtrail.tracking.likeness import Likeness
+from boxtrail.tracking.likeness import Likeness, direction_of
 from boxtrail.tracking.reading import Reading, judge, read
 from boxtrail.tracking.refiner import Refiner
 from boxtrail.tracking.sampling import Sampler, lattice, shifted
@@ -164,7 +164,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         logit, row = combined(logits, self._settings).max(0, keepdim=True)
         best, [score] = read(boxes[row][0], logit)
         if self._bearing.jumps_to(window.to_picture(*best), score):
-            self._likeness.follow(features[row], 1.0)
+            self._likeness.follow(direction_of(features[row]), 1.0)
             if self._fitter:
                 self._fitter.forget_since_sure()
 
@@ -182,9 +182,9 @@ class OnlineTracker(Tracker, Generic[Own]):
             inside = insight.look_inside(found, window, side, scorer, settings)
 
         if familiar:
-            self._likeness.take(found.top.features, reading.cosines[0])
+            self._likeness.take(found.direction, reading.cosines[0])
         if seen and settings.continuity:
-            self._likeness.follow(found.top.features)
+            self._likeness.follow(found.direction)
         if self._fitter and fit and seen and scores[0] > settings.fit.score:
             self._fitter.take(fit, trust > SURE_SCORE)
         if seen and learning and trust > settings.teaching_scores[0]:
@@ -215,7 +215,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         logits, measures = self._assess(encoded, found)
         logits = torch.stack([logits, found.rough.logits[0]])
         scores, held = torch.cat([combined(logits, settings)[:, None], logits], 1)
-        cosines = self._likeness.cosines(found.top.features)
+        cosines = self._likeness.cosines(found.direction)
         misfit = fit.error if fit else last.new_zeros(1)
         return found, fit, Reading(*read(found.box, shown, scores, held, measures, cosines, misfit))
 

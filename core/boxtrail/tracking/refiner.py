@@ -5,6 +5,7 @@ keyframe's and a recent one. It sees mostly where the matches lie and not what t
 what it learned from a few dozen objects holds for others.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -43,7 +44,7 @@ class Patch(NamedTuple):
 
 class Template(NamedTuple):
     looks: Tensor  # [B, MATCHED, cells]
-    facts: Tensor  # [B, 5, cells]: 1 on the object, its place in the box times that, its place
+    facts: Tensor  # [B, 6, cells]: 1 on the object, its place in the box times that, its place, 1
 
 
 class Refiner:
@@ -64,6 +65,8 @@ class Refiner:
                 f"{where_to_get()}"
             )
         weights = {name: w.to(backbone.device).float() for name, w in load_file(file).items()}
+        for name in (name for name, weight in weights.items() if weight.ndim == 4):
+            weights[name] = weights[name].contiguous(memory_format=torch.channels_last)
         return cls(weights, backbone.strides, digest_of(file))
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -100,26 +103,35 @@ class Refiner:
         own, boxes = patch.boxes[..., None], boxes[..., None]
         places = (own[:, :2] - boxes[:, :2] + self._places * own[:, 2:]) / boxes[:, 2:]
         inside = ((0.5 - places.abs().amax(1, keepdim=True)) * EDGE + 0.5).clamp(0, 1)
-        parts = patch.looks, torch.cat([inside, places * inside, places], 1)
+        facts = inside, places * inside, places, torch.ones_like(inside)
+        parts = patch.looks, torch.cat(facts, 1)
         return Template(*(x.unflatten(2, (GRID, GRID))[..., 2:-2, 2:-2].flatten(2) for x in parts))
 
-    def __call__(self, patch: Patch, keyframe: Template, recent: Template) -> tuple[Tensor, Tensor]:
-        """The fitted boxes [B, 4], and the logarithms of their offsets' likely errors."""
-        weights, count = self.weights, len(patch.boxes)
-        cues = [self._cues(patch, template) for template in (keyframe, recent)]
-        x = torch.cat([*cues, patch.plain, self._places.expand(count, -1, -1)], 1)
-        x = x.unflatten(2, (GRID, GRID))
+    def __call__(
+        self, patch: Patch, templates: Sequence[Template], pairs: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The fitted boxes [B, P, 4], and the logarithms of their offsets' likely errors.
+
+        Each of the `pairs` [P, 2] picks a template for the keyframe, and one for the recent box.
+        """
+        weights, batch = self.weights, (len(patch.boxes), len(pairs))
+        cues = self._cues(patch, templates)[:, pairs].flatten(2, 3)
+        own = (x.expand(*batch, -1, -1) for x in (patch.plain[:, None], self._places))
+        x = torch.cat([cues, *own], 2).view(math.prod(batch), -1, GRID, GRID)
+        x = x.contiguous(memory_format=torch.channels_last)
         for at, (_, _, stride) in enumerate(CONVOLUTIONS):
             x = F.conv2d(x, weights[f"{at}.weight"], weights[f"{at}.bias"], stride, 1).relu_()
         x = F.linear(x.flatten(1), weights["hidden.weight"], weights["hidden.bias"]).relu_()
-        offsets, errors = F.linear(x, weights["out.weight"], weights["out.bias"]).split(4, 1)
-        return shifted(patch.boxes, offsets * 0.1), errors - 2.5
+        x = F.linear(x, weights["out.weight"], weights["out.bias"])
+        offsets, errors = x.unflatten(0, batch).split(4, 2)
+        return shifted(patch.boxes[:, None], offsets * 0.1), errors - 2.5
 
-    def _cues(self, patch: Patch, template: Template) -> Tensor:
-        """[B, CUES, cells]: whether each cell's matches are on the object, where, and how good."""
-        votes = ((template.looks * SHARPNESS).mT @ patch.looks).exp()  # [B, its cells, cells]
-        sums, total = (F.pad(template.facts, (0, 0, 0, 1), value=1.0) @ votes).split(5, 1)
-        inside, within, places = (sums / total).split([1, 2, 2], 1)
+    def _cues(self, patch: Patch, templates: Sequence[Template]) -> Tensor:
+        """[B, templates, CUES, cells]: if a cell's matches are on the object, where, how good."""
+        looks = patch.looks * (SHARPNESS / math.log(2))
+        votes = [facts @ (own.mT @ looks).exp2() for own, facts in templates]
+        sums, total = torch.stack(votes, 1).split(5, 2)  # [B, templates, facts, cells]
+        inside, within, places = (sums / total).split([1, 2, 2], 2)
         likeness = total.log() / SHARPNESS
         moves = (within - self._places * inside) * 8, (places - self._places) * 2
-        return torch.cat([inside * 2 - 1, *moves, likeness * 4 - 3], 1)
+        return torch.cat([inside * 2 - 1, *moves, likeness * 4 - 3], 2)

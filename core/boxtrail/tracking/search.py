@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from boxtrail.tracking.likeness import direction_of
 from boxtrail.tracking.sampling import Sampler, shifted
 from boxtrail.tracking.settings import Settings
 from boxtrail.tracking.windows import Window
@@ -27,6 +28,7 @@ class Found(NamedTuple):
     top: Scored  # what it is the mean of
     rough: Scored  # the first pass, whose first box is the last frame's
     close: Scored  # the second pass, or the first again where there is none
+    direction: Tensor  # of the top's features
 
 
 def combined(logits: Tensor, settings: Settings) -> Tensor:
@@ -91,7 +93,7 @@ def search(
         centres = close.boxes[rows, :2]
         near = (centres - centres[0]).norm(dim=1) < SAME_PEAK * settings.features.target_side
         rows = torch.where(near, rows, rows[0])
-    top = Scored(*(values[rows] for values in close))
+    top = Scored(*(values.index_select(0, rows) for values in close))
     box = top.boxes.mean(0)
     box[2:] = torch.lerp(boxes[0, 2:], box[2:], settings.size_rate)
-    return Found(box, top, rough, close)
+    return Found(box, top, rough, close, direction_of(top.features))

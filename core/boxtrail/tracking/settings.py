@@ -84,6 +84,9 @@ class FitSettings:
     """The output has this share of the rest of the change."""
     score: float = -1.5
     """Above this score a frame becomes the recent one, that the next is matched with."""
+    older: int = 0
+    """If not 0, the box is also fitted by the keyframe alone, and by a box that is once to twice
+    this many frames old."""
 
 
 @dataclass(frozen=True)
@@ -186,6 +189,8 @@ class Settings:
     """The search widens after this many such frames in a row, if ever."""
     scout_after: int | None = None
     """After this many weak frames in a row, if ever, a second, wide window looks elsewhere."""
+    alarm_score: float = -99.0
+    """After a lower score it does so at once."""
     scout_score: float = -0.5
     """What it finds is taken only above this score."""
     found_score: float = 0.0

@@ -18,7 +18,7 @@ from boxtrail.training.pasting import recolouring
 from boxtrail.training.recipes import REFINER
 from boxtrail.training.spoiling import Shot, spoiling
 from boxtrail.training.views import TEXTURES, Pick, Viewer, pick
-from boxtrail.video import Picture
+from boxtrail.video import Picture, Video
 from boxtrail.video.prefetch import prefetched
 
 TIMES, NEARBY = 2, 3
@@ -46,19 +46,26 @@ class Episodes:
         for episode, picked in enumerate(pick(clips, count, self._dice)):
             by_video[clips[picked.clip].source].append((episode, picked))
         for picks in by_video.values():
-            wanted = defaultdict(list)
-            for episode, picked in picks:
-                spoil, skipped = spoiling(self._texture, self._dice), clips[picked.clip].skipped
-                for view, (frame, camera) in enumerate(self._plan(picked)):
-                    wanted[frame + skipped].append((episode, view, camera, spoil))
             longest = max((clips[p.clip] for _, p in picks), key=lambda clip: max(clip.truth))
-            with longest.open() as video, closing(prefetched(video, sorted(wanted))) as pictures:
-                for frame, picture in pictures:
-                    for episode, view, camera, spoil in wanted.pop(frame):
-                        yield episode, view, spoil(camera(picture), view // NEARBY)
+            with longest.open() as video:
+                yield from self._shots_in(video, picks)
 
-    def _plan(self, picked: Pick) -> Iterator[tuple[int, Camera]]:
-        dice, truth = self._dice, self._clips[picked.clip].truth
+    def _shots_in(
+        self, video: Video, picks: Sequence[tuple[int, Pick]]
+    ) -> Iterator[tuple[int, int, Shot]]:
+        wanted = defaultdict(list)
+        for episode, picked in picks:
+            spoil, clip = spoiling(self._texture, self._dice), self._clips[picked.clip]
+            for view, (frame, camera) in enumerate(self._plan(picked, clip.stretch(video))):
+                wanted[frame + clip.skipped].append((episode, view, camera, spoil))
+        with closing(prefetched(video, sorted(wanted))) as pictures:
+            for frame, picture in pictures:
+                for episode, view, camera, spoil in wanted.pop(frame):
+                    yield episode, view, spoil(camera(picture), view // NEARBY)
+
+    def _plan(self, picked: Pick, pixel: tuple[float, float]) -> Iterator[tuple[int, Camera]]:
+        dice = self._dice
+        truth = {f: box.scaled(*pixel) for f, box in self._clips[picked.clip].truth.items()}
         kind = dice.choice(list(KINDS), p=list(KINDS.values()))
         if kind == "part":
             return ((picked.frame, camera) for camera in self._on_part(truth[picked.frame]))
@@ -108,7 +115,7 @@ class Episodes:
 
     def _on_figure(self) -> Iterator[Camera]:
         dice = self._dice
-        figure = Figure.random([recolouring(dice)(self._texture()) for _ in range(2)], dice)
+        figure = Figure.random([recolouring(dice)(self._texture()) for _ in range(3)], dice)
         shape, ground = np.exp(dice.normal(0, 0.25) * np.array([1, -1])), dice.uniform(0.02, 0.11)
         for bends, turn, squeeze, place in zip(
             self._walk(0.4, 0.15, len(figure.parts)),

@@ -15,6 +15,8 @@ from boxtrail.video import Picture
 Array = NDArray[np.float64]
 SKIN = 7.5
 """A texture spans this many radii of a body."""
+ATTACHED = 0.75, 0.18, 0.07
+"""The chances that no, one or two parts lie outside a figure's box."""
 
 
 def turning(angle: float) -> Array:
@@ -38,6 +40,8 @@ class Part(NamedTuple):
 class Figure(NamedTuple):
     parts: list[Part]
     """The body, then the limbs."""
+    boxed: int
+    """So many of them are the object. The rest go with it, as a body goes with its face."""
 
     @classmethod
     def random(cls, skins: list[Picture], dice: np.random.Generator) -> Self:
@@ -45,16 +49,22 @@ class Figure(NamedTuple):
         for at in range(dice.choice([0, 0, 1, 2, 3, 4])):
             limb = CIRCLE * (dice.uniform(0.5, 1.1), dice.uniform(0.2, 0.5)) + (1.1, 0)
             parts.append(Part(limb, skins[at > 1], turning(dice.uniform(0, 7))))
-        return cls(parts)
+        boxed = len(parts)
+        for _ in range(dice.choice(3, p=ATTACHED)):
+            radii = dice.uniform(0.5, 1.8, 2)
+            outline = lump(dice, 0.15) * radii + (radii[0] + dice.uniform(-0.1, 0.8), 0)
+            parts.append(Part(outline, skins[dice.choice([0, 2, 2])], turning(dice.uniform(0, 7))))
+        return cls(parts, boxed)
 
     def posed(self, pose: Array, bends: Array) -> "Figure":
         """`bends` has an angle for each part."""
         bent = zip(self.parts, bends, strict=True)
-        return Figure([part._replace(pose=pose @ part.pose @ turning(by)) for part, by in bent])
+        parts = [part._replace(pose=pose @ part.pose @ turning(by)) for part, by in bent]
+        return self._replace(parts=parts)
 
     @property
     def box(self) -> Box:
-        points = np.concatenate([part.outline @ part.pose.T for part in self.parts])
+        points = np.concatenate([part.outline @ part.pose.T for part in self.parts[: self.boxed]])
         return Box.from_corners(*points.min(0), *points.max(0))
 
     def pasted(self, scene: Picture, window: Window) -> Picture:

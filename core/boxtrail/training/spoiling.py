@@ -11,7 +11,8 @@ from boxtrail.training.figures import Array, Part, turning
 from boxtrail.training.pasting import CIRCLE, cover, lump, recolouring
 from boxtrail.video import Picture
 
-OCCLUDED, BLURRED, ACCOMPANIED = 0.2, 0.2, 0.3
+OCCLUDED, PASSED, BLURRED, ACCOMPANIED = 0.1, 0.15, 0.2, 0.3
+"""Chances. What passes in front stays for all the shots of one time, and moves a little."""
 
 
 class Shot(NamedTuple):
@@ -40,14 +41,19 @@ def spoiling(
         for luck in dice.random(2)
     ]
 
+    def occluder() -> tuple[Part, Array, Array]:
+        part = Part(lump(dice, 0.15), texture(), turning(dice.uniform(0, 7)))
+        return part, dice.uniform(10, 50, 2), dice.normal(0, 32, 2)
+
+    passing = [occluder() if luck < PASSED else None for luck in dice.random(2)]
+
     def spoil(shot: Shot, time: int) -> Shot:
         pixels, (x, y, w, h), guess = shot
         if (away := company[time]) is not None:
             pixels = _accompanied(shot, away + dice.normal(0, 0.04, 2))
-        if dice.random() < OCCLUDED:
-            occluder = Part(lump(dice, 0.15), texture(), turning(dice.uniform(0, 7)))
-            place = len(pixels) / 2 + dice.normal(0, 32, 2)
-            pixels = occluder.pasted(pixels, dice.uniform(10, 50, 2), place)
+        if over := passing[time] or (dice.random() < OCCLUDED and occluder()):
+            part, size, place = over
+            pixels = part.pasted(pixels, size, place + dice.normal((x, y), 6) + len(pixels) / 2)
         if dice.random() < BLURRED:
             pixels = np.asarray(cv2.blur(pixels, dice.integers(1, 9, 2).tolist()), np.uint8)
         light = math.exp(dice.normal(0, 0.15))
