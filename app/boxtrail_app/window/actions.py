@@ -56,8 +56,7 @@ def _nudge(text: str, keys: str, *by: float) -> Action:
 # fmt: off
 MENUS: dict[str, dict[str, Action]] = {
     "&File": {
-        "open": Action("Open video or review list…", lambda w: dialogs.ask_video(w, w.open),
-                       "Ctrl+O", "folder-open-outline", when=None),
+        "open": Action("Open video…", asking.video, "Ctrl+O", "folder-open-outline", when=None),
         "open_folder": Action("Open image folder…",
                               lambda w: dialogs.ask_folder(w, "Open a folder of images", w.open),
                               "Ctrl+Shift+O", "folder-multiple-image", when=None),
@@ -226,7 +225,9 @@ MENUS: dict[str, dict[str, Action]] = {
         "compare": Action("Compare two runs…", lambda w: w.views.compare(), icon="compare"),
         "light": Action("Light theme", arranging.toggle_theme, when=None),
         "layout": Action("Reset the layout", arranging.reset_layout),
-        "keys": Action("Keys…", asking.keys, "F1", "keyboard-outline", when=None),
+    },
+    "&Help": {
+        "keys": Action("Keys and mouse…", asking.keys, "F1", "keyboard-outline", when=None),
     },
 }
 # fmt: on

@@ -30,11 +30,17 @@ def edit_label(window: "MainWindow") -> None:
 
 def fill(window: "MainWindow", how: Callable[[Session, bool], None], anew: bool) -> None:
     how(window.session, anew)
-    if window.session.runs.request and window.docks.inspector.visibleRegion().isEmpty():
-        window.docks.show(window.docks.review)
+    if window.session.runs.request:
+        _show_review(window)
 
 
 def step_review(window: "MainWindow", direction: int) -> None:
     if not (window.session.playhead.held or window.opener.busy):
-        window.docks.review.show()
+        _show_review(window)
         window.tour.step(direction)
+
+
+def _show_review(window: "MainWindow") -> None:
+    """Not in front of the inspector."""
+    if window.docks.inspector.visibleRegion().isEmpty():
+        window.docks.show(window.docks.review)

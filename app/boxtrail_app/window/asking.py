@@ -11,10 +11,17 @@ from boxtrail_app.window import dialogs
 from boxtrail_app.window.banner import Tone
 from boxtrail_app.window.commands import boxes, objects
 from boxtrail_app.window.key_sheet import KeySheet
+from boxtrail_app.window.opening import demo_path
 from boxtrail_app.window.settings_dialog import SettingsDialog
 
 if TYPE_CHECKING:
     from boxtrail_app.window.main_window import MainWindow
+
+
+def video(window: "MainWindow") -> None:
+    """It starts in the folder of the latest one that the user chose."""
+    folders = (path.parent for path in window.preferences.recent() if path != demo_path())
+    dialogs.ask_video(window, window.open, next(filter(Path.is_dir, folders), None))
 
 
 def reach(window: "MainWindow") -> None:

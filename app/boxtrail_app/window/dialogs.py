@@ -31,10 +31,10 @@ def ask_file(
     dialog.open()
 
 
-def ask_video(parent: QWidget, then: Then) -> None:
+def ask_video(parent: QWidget, then: Then, folder: Path | None) -> None:
     patterns = " ".join(f"*{suffix}" for suffix in (*sorted(VIDEO_SUFFIXES), SUFFIX, ".csv"))
     kinds = [f"Videos, projects and review lists ({patterns})", "All files (*)"]
-    ask_file(parent, "Open a video, a project or a review list", kinds, then)
+    ask_file(parent, "Open a video, a project or a review list", kinds, then, folder)
 
 
 def ask_folder(parent: QWidget, title: str, then: Then) -> None:

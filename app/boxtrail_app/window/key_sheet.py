@@ -64,7 +64,7 @@ class KeySheet(QDialog):
         self.reset.clicked.connect(lambda: self._change(KeyMap(self._map.name)))
         self._show_keys()
         self._picked()
-        self.resize(parent.screen().availableSize().boundedTo(QSize(620, 640)))
+        self.resize((parent.screen().availableSize() * 0.9).boundedTo(QSize(620, 640)))
 
     def _list(self, menus: Mapping[str, Mapping[str, str]]) -> None:
         self.table.setHeaderLabels(["Action", "Keys"])

@@ -75,6 +75,7 @@ class ContactSheet(QDialog):
         self.crops = Crops(session.video.reopen(), self)
         self.grid, self.caption = Grid(session, self.crops), theme.label(dim=True)
         self.every = QSpinBox(minimum=1, maximum=9999, prefix="One box in ")
+        self.every.setSpecialValueText("Every box")
         self.back, self.on = QPushButton("Previous 100"), QPushButton("Next 100")
         top = QHBoxLayout()
         for button, key, pages in ((self.back, "PgUp", -1), (self.on, "PgDown", 1)):
@@ -95,7 +96,7 @@ class ContactSheet(QDialog):
         session.selected.connect(self._edited)
         self.finished.connect(self._timer.stop)
         self.finished.connect(self.crops.close)
-        self.resize(parent.screen().availableSize().boundedTo(QSize(1140, 720)))
+        self.resize((parent.screen().availableSize() * 0.9).boundedTo(QSize(1140, 720)))
 
     def present(self) -> None:
         """At the page with the frame that is on screen."""
