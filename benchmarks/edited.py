@@ -1,6 +1,7 @@
 """Clips changed as they are read: the object vanishes, or the going gets harder."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Self
 
 import cv2
@@ -16,6 +17,8 @@ Hider = Callable[[Picture, Box], Picture]
 
 
 class Edited(Video):
+    path = Path("edited")
+
     def __init__(self, length: int, picture: Callable[[int], Picture]) -> None:
         self._length, self._picture = length, picture
         self.size = Size(*picture(0).shape[1::-1])

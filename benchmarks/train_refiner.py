@@ -11,7 +11,7 @@ from boxtrail.training.loop import Checkpoint, Loop
 from boxtrail.training.recipes import REFINER
 from boxtrail.training.refining import Refining
 from boxtrail.video.base import no_progress
-from boxtrail_resources import REFINER_WEIGHTS
+from boxtrail_resources import refiner_file
 from clips import read_set
 
 
@@ -27,7 +27,7 @@ def main() -> None:
     for check in filter(None, Loop(objective, REFINER, checkpoint).run(None, sampler, choice.seed)):
         print(f"Step {check.step} of {REFINER.steps}: loss {check.loss:.4f}", flush=True)
     halves = {name: weight.cpu().half().contiguous() for name, weight in objective.kept().items()}
-    save_file(halves, REFINER_WEIGHTS, {"backbone": backbone.digest})
+    save_file(halves, refiner_file(choice.settings.fit.version), {"backbone": backbone.digest})
     checkpoint.file.unlink()
 
 

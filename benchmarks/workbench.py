@@ -23,7 +23,7 @@ from boxtrail.document.records import DRAWN, records_of
 from boxtrail.document.run import Course, Run
 from boxtrail.document.track import Track
 from boxtrail.geometry import Box
-from window import stretch
+from clips import stretch
 
 PROBE = Path(__file__).with_name("workbench_probe.py")
 TRACKS, FRAMES, LONG = 200, 5000, 100_000

@@ -27,7 +27,9 @@ from boxtrail.training.recipes import REFINER
 from boxtrail.training.refining import Refining
 from boxtrail.training.spoiling import Shot, spoiling
 from boxtrail.video.base import no_progress
-from boxtrail_resources import HEADS, REFINER_WEIGHTS
+from boxtrail_resources import HEADS, refiner_file
+
+REFINER_WEIGHTS = refiner_file(Choice().settings.fit.version)
 
 
 @pytest.fixture
@@ -138,3 +140,12 @@ def test_heads_and_runs_from_0_3_use_the_resnet_preset():
     run = Run(1, "cdcnn", json.dumps(stored | {"preset": "fast"}), 0, "", (), ())
     choice = recorded_choice(run, Choice())
     assert (choice.tuning, choice.settings) == ("resnet", resnet)
+
+
+@pytest.mark.usefixtures("weights")
+def test_a_run_from_0_4_keeps_its_refiner_and_gains_no_later_setting():
+    stored = asdict(Choice().settings) | {"preset": "fast"}
+    del stored["rivals"], stored["alarm_score"], stored["fit"]["older"], stored["fit"]["version"]
+    choice = recorded_choice(Run(1, "branchout", json.dumps(stored), 0, "", (), ()), Choice())
+    assert (choice.settings.rivals, choice.settings.fit.older) == (False, 0)
+    assert choice.load().weights.split("+")[-1].startswith("87566818327d")

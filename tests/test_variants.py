@@ -81,7 +81,7 @@ def test_disagreement_is_on_the_order_of_the_top_candidates_alone():
     easy = torch.randn(200, 4, generator=torch.Generator().manual_seed(0))
     logits = torch.cat([torch.stack([top, 2 * top, top.flip(0), swapped], 1), easy])
     scored = Scored(None, None, logits)
-    matrix = disagreement(Found(None, None, scored, scored), BranchOutSettings())
+    matrix = disagreement(Found(None, None, scored, scored, None), BranchOutSettings())
     assert matrix[0].tolist() == pytest.approx([0, 0, 1, 1 / 496])
     assert (matrix == matrix.T).all()
 

@@ -14,7 +14,7 @@ from boxtrail.tracking.loading import load_backbone
 from boxtrail.tracking.refiner import Refiner
 from boxtrail.tracking.settings import BranchOutSettings, CdCnnSettings, Settings, restored
 from boxtrail.tracking.trained import DAMAGED, About
-from boxtrail_resources import REFINER_WEIGHTS
+from boxtrail_resources import refiner_file
 
 
 @lru_cache(maxsize=3)
@@ -40,7 +40,8 @@ def assemble(
             heads = Heads.load(file, backbone, settings)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise WeightsError(f"{file.name} {DAMAGED}") from error
-    refiner = Refiner.load(REFINER_WEIGHTS, backbone) if settings.fit.size_rate else None
+    fit = settings.fit
+    refiner = Refiner.load(refiner_file(fit.version), backbone) if fit.size_rate else None
     if isinstance(settings, CdCnnSettings):
         return CdCnn(backbone, settings, seed, heads, refiner)
     assert isinstance(settings, BranchOutSettings)

@@ -45,7 +45,8 @@ class Experience:
         """Positives and hard negatives for each step, mined by the model as it is on the first."""
         settings, sampler = self._settings, self._sampler
         positives, negatives = settings.batch
-        hard = self.negatives.draw(sampler, settings.mined_from)
+        count = (not self.negatives.added and settings.first_mined_from) or settings.mined_from
+        hard = self.negatives.draw(sampler, count)
         scores = combined(logits(self.negatives.features.index_select(0, hard)), settings)
         hard = hard[scores.topk(settings.mined).indices]
         for _ in range(settings.steps):

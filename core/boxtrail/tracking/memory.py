@@ -22,7 +22,7 @@ class Memory:
 
     def __init__(self, lasting: Sequence[Samples], each: int, frames: int, share: float) -> None:
         """`each` rows come from each of `frames` frames; `share` is the keyframes' in a draw."""
-        self._each, self._frames, self._share, self._added = each, frames, share, 0
+        self._each, self._frames, self._share, self.added = each, frames, share, 0
         self._windows = [window for part in lasting for window in part.windows]
         self._lasting = len(self._windows)
         self.features, self._boxes = (
@@ -32,19 +32,19 @@ class Memory:
 
     def add(self, samples: Samples) -> None:
         """Replace the oldest frame's samples."""
-        start = self._lasting + self._added % self._frames * self._each
+        start = self._lasting + self.added % self._frames * self._each
         rows = slice(start, start + self._each)
         self.features[rows], self._boxes[rows] = samples.features, samples.boxes
         self._windows[rows] = samples.windows
-        self._added += 1
+        self.added += 1
 
     def draw(self, sampler: Sampler, count: int) -> Tensor:
         """Random rows."""
-        filled = min(self._added, self._frames) * self._each
+        filled = min(self.added, self._frames) * self._each
         if self._share:
-            recent = min(count - round(count * self._share), self._added * self._each)
+            recent = min(count - round(count * self._share), self.added * self._each)
         else:
-            recent = count - count * (self._added < self._frames) // (self._added + 1)
+            recent = count - count * (self.added < self._frames) // (self.added + 1)
         lasting = sampler.rows(self._lasting, count - recent)
         if not recent:
             return lasting

@@ -77,15 +77,15 @@ _IN_DISPUTED_GAP: dict[str, Any] = {
 }
 _GAPS = {"usual": _IN_GAP, "short": _IN_SHORT_GAP, "disputed": _IN_DISPUTED_GAP}
 
-# The refiner fits the box, so the classifier has only to find the object: it sees more context,
-# one size, and a wide margin between its positives and its negatives.
-_LOOKS = FeatureSettings(
-    window=224, wide_window=336, calm_window=176, context=1.45, normalised=True
-)
+# The refiner fits the box, so the classifier has only to find the object: it sees one size,
+# and a wide margin between its positives and its negatives.
+_LOOKS = FeatureSettings(window=224, wide_window=336, normalised=True)
 _REFINED: dict[str, Any] = {
     "backbone": MOBILENET,
-    "fit": FitSettings(size_rate=0.55, trusted_score=-0.5),
-    "regression": 0.15,
+    "fit": FitSettings(
+        size_rate=0.55, trusted_score=-0.5, shape_rate=0.012, boldness=0.55, older=30, version=2
+    ),
+    "regression": 0.12,
     "near_misses": 600,
     "candidates": 192,
     "spiral": 0.7,
@@ -96,17 +96,19 @@ _REFINED: dict[str, Any] = {
     "top": 3,
     "turn": 1.6,
     "positive_iou": 0.55,
-    "negative_iou": 0.25,
-    "keyframe_negative_iou": 0.25,
-    "mined_from": 512,
-    "mined": 128,
-    "batch": (48, 80),
+    "samples": (16, 40),
+    "rivals": True,
+    "mined_from": 192,
+    "first_mined_from": 512,
+    "mined": 96,
+    "batch": (32, 64),
     "lost_score": -3.5,
     "teaching_scores": (-1.4, -0.7),
     "widen_after": None,
     "scout_after": 4,
+    "alarm_score": -0.7,
     "scout_score": 0.5,
-    "sure_likeness": 0.6,
+    "sure_likeness": 0.35,
     "convincing_score": 1.5,
 }
 _REFINED_GAPS = {
@@ -117,7 +119,6 @@ _REFINED_GAPS = {
         "candidates": 128,
         "keyframe_rounds": min(fields["keyframe_rounds"], 4),
         "scout_after": None,
-        "fit": {"trusted_score": 0.5, "trusted_error": 0.045},
         "edge_rate": 0.0,
         "sure_likeness": 0.0,
         "convincing_score": 99.0,
@@ -129,10 +130,11 @@ _REFINED_GAPS = {
 BRANCHOUT: dict[str, Settings] = {
     "fast": BranchOutSettings(
         **_REFINED,
-        features=_LOOKS,
-        samples=(16, 72),
+        features=replace(_LOOKS, calm_window=160, context=1.25, channels=48, focus=5.0),
+        negative_iou=0.35,
+        keyframe_negative_iou=0.35,
         steps=4,
-        keyframe_rounds=12,
+        keyframe_rounds=16,
         interval=6,
         failure_score=2.0,
         failure_interval=3,
@@ -187,9 +189,10 @@ _CDCNN: dict[str, Any] = {
 }
 # Its logits are larger than BranchOut's, and say less.
 _CDCNN_SCALE: dict[str, Any] = {
-    "fit": FitSettings(size_rate=0.35, trusted_error=0.045, boldness=0.2),
+    "fit": FitSettings(size_rate=0.35, trusted_error=0.045, boldness=0.2, older=30, version=2),
     "continuity": 5.0,
     "max_penalty": 8.0,
+    "alarm_score": -3.0,
     "convincing_score": 99.0,
 }
 
@@ -201,7 +204,9 @@ def _updating(gaps: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
 CDCNN: dict[str, Settings] = {
     "fast": CdCnnSettings(
         **_REFINED | _CDCNN | _CDCNN_SCALE,
-        features=replace(_LOOKS, length=40, channels=80),
+        features=replace(_LOOKS, calm_window=176, context=1.45, length=40, channels=80),
+        negative_iou=0.25,
+        keyframe_negative_iou=0.25,
         interval=4,
         widths=(64, 64, 64, 32),
         gaps=_updating(_REFINED_GAPS),

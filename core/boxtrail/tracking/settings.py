@@ -84,6 +84,8 @@ class FitSettings:
     """The output has this share of the rest of the change."""
     score: float = -1.5
     """Above this score a frame becomes the recent one, that the next is matched with."""
+    version: int = 1
+    """Of the shipped refiner. An earlier one stays so that its runs can be replayed."""
     older: int = 0
     """If not 0, the box is also fitted by the keyframe alone, and by a box that is once to twice
     this many frames old."""
@@ -163,6 +165,8 @@ class Settings:
     """How many times an update looks for hard negatives."""
     mined_from: int = 768
     """Each time it scores this many."""
+    first_mined_from: int = 0
+    """If not 0, this many while it has only the keyframes' negatives, of which few are hard."""
     mined: int = 192
     """It keeps this many of the hardest."""
     steps: int = 5

@@ -15,7 +15,7 @@ from boxtrail.video import Picture
 Array = NDArray[np.float64]
 SKIN = 7.5
 """A texture spans this many radii of a body."""
-ATTACHED = 0.75, 0.18, 0.07
+ATTACHED = 0.55, 0.3, 0.15
 """The chances that no, one or two parts lie outside a figure's box."""
 
 

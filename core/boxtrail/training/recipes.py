@@ -35,7 +35,7 @@ class Recipe:
 
 _CDCNN = Recipe(500, 6000, 16, (4, 12), True, varied=True, generated=0.5, dropout=0.2)
 _BRANCHOUT = Recipe(3000, 3000, 8, (4, 12))
-REFINER = Recipe(26_000, 9000, 24, (0, 0), rate=2e-3, annealed=True, decay=0.05, dropout=0.1)
+REFINER = Recipe(22_000, 9000, 24, (0, 0), rate=2e-3, annealed=True, decay=0.05, dropout=0.1)
 """Its `pairs` are episodes."""
 RECIPES = {
     ("cdcnn", "fast"): _CDCNN,

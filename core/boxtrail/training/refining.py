@@ -11,7 +11,7 @@ from boxtrail.clips import Clip
 from boxtrail.tracking import refiner
 from boxtrail.tracking.backbone import Backbone
 from boxtrail.tracking.features import Projection
-from boxtrail.tracking.refiner import Patch, Refiner, Template
+from boxtrail.tracking.refiner import Patch, Refiner
 from boxtrail.tracking.sampling import Sampler, offsets_to, overlap, shifted
 from boxtrail.training.episodes import NEARBY, SIDE, TIMES, Episodes
 from boxtrail.training.loop import Loss
@@ -22,8 +22,6 @@ CHANNELS = (64, 96)
 """The maps are stored as this many principal components."""
 BLIND = 0.3
 """On this share of samples the network gets the matches alone."""
-UNAIDED = 0.35
-"""On this share the keyframe also stands for the recent box."""
 
 
 def _principal(maps: Tensor, keep: int) -> Projection:
@@ -103,10 +101,8 @@ class Refining(Loss):
         parts = (part.split(count) for part in net.patch(net.embedded(levels), boxes))
         now, *earlier = map(Patch, *parts)
         now = now._replace(plain=now.plain * (sampler.uniform(count, 1, 1) > BLIND))
-        far, near = map(net.template, earlier, (keyframe, recent))
-        unaided = sampler.uniform(count, 1, 1) < UNAIDED
-        near = Template(*(a.where(unaided, b) for a, b in zip(far, near, strict=True)))
-        fitted, errors = (x[:, 0] for x in net(now, [far, near], rows[0].new_tensor([[0, 1]])))
+        templates = list(map(net.template, earlier, (keyframe, recent)))
+        fitted, errors = (x[:, 0] for x in net(now, templates, rows[0].new_tensor([[0, 1]])))
         misses = offsets_to(truth, fitted).abs()
         laplace = misses.detach() / errors.exp() + errors
         return 1 - overlap(fitted, truth).mean() + misses.mean() + 0.02 * laplace.mean()
