@@ -29,17 +29,18 @@ class Experience:
         self, encoded: Encoded, box: Tensor, sure: bool = True, scored: Scored | None = None
     ) -> None:
         """Unless it is `sure` of the box there are no negatives: the object may be among them."""
-        settings, sampler, (good, bad) = self._settings, self._sampler, self._settings.samples
-        rivals = scored if settings.rivals else None
-        boxes = sampler.positives(box, good)
-        if not rivals:
-            wrong = sampler.negatives(box, bad, encoded.side, settings.negative_iou)
-            boxes = torch.cat([boxes, wrong])
-        pooled = self._features.pool(encoded, boxes)
-        self.positives.add(Samples(pooled[:good], boxes[:good], [encoded.pixels] * good))
+        settings, sampler, counts = self._settings, self._sampler, self._settings.samples
+        if scored and settings.rivals:
+            rows = self._nearest_and_hardest(scored, box)
+            features, boxes = (x.index_select(0, rows) for x in (scored.features, scored.boxes))
+        else:
+            right = sampler.positives(box, counts[0])
+            wrong = sampler.negatives(box, counts[1], encoded.side, settings.negative_iou)
+            features = self._features.pool(encoded, boxes := torch.cat([right, wrong]))
+        good = counts[0]
+        self.positives.add(Samples(features[:good], boxes[:good], [encoded.pixels] * good))
         if sure:
-            taken = self._hardest(rivals, box) if rivals else (pooled[good:], boxes[good:])
-            self.negatives.add(Samples(*taken, [encoded.pixels] * bad))
+            self.negatives.add(Samples(features[good:], boxes[good:], [encoded.pixels] * counts[1]))
 
     def batches(self, logits: Callable[[Tensor], Tensor]) -> Iterator[tuple[Tensor, Tensor]]:
         """Positives and hard negatives for each step, mined by the model as it is on the first."""
@@ -63,11 +64,12 @@ class Experience:
         memories = zip((self.positives, self.negatives), self._batch, strict=True)
         return tuple(insight.crops(kept.sources(insight.spaced(rows))) for kept, rows in memories)
 
-    def _hardest(self, scored: Scored, box: Tensor) -> tuple[Tensor, Tensor]:
-        """The features and boxes of the best candidates that are clear of the object."""
-        settings = self._settings
-        clear = overlap(scored.boxes, box) <= settings.negative_iou
-        scores = combined(scored.logits, settings).where(clear, -torch.inf)
-        rows = scores.topk(settings.samples[1]).indices
-        rows = rows.where(clear[rows], rows[0])
-        return scored.features.index_select(0, rows), scored.boxes.index_select(0, rows)
+    def _nearest_and_hardest(self, scored: Scored, box: Tensor) -> Tensor:
+        """Rows of the candidates that are most on the object, then of the best that are off it."""
+        settings, (good, bad) = self._settings, self._settings.samples
+        overlaps = overlap(scored.boxes, box)
+        ious, near = overlaps.topk(good)
+        scores = combined(scored.logits, settings)
+        scores, hard = scores.where(overlaps <= settings.negative_iou, -torch.inf).topk(bad)
+        near = near.where(ious >= settings.positive_iou, near[0])
+        return torch.cat([near, hard.where(scores.isfinite(), hard[0])])

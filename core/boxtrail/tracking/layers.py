@@ -20,8 +20,6 @@ class Convolution(NamedTuple):
 
     def __call__(self, x: Tensor) -> Tensor:
         _, inputs, side, _ = self.weight.shape
-        if side == self.stride == 1:  # On small maps a matrix product is the quicker.
-            return F.linear(x.movedim(1, -1), self.weight.flatten(1), self.bias).movedim(-1, 1)
         groups = len(self.weight) if inputs == 1 else 1
         return F.conv2d(x, self.weight, self.bias, self.stride, side // 2, 1, groups)
 

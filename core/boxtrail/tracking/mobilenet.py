@@ -4,11 +4,12 @@ Its maps are taken inside the blocks. The narrow ones between them track worse.
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
 
-from boxtrail.tracking.layers import ImageNetBackbone
+from boxtrail.tracking.layers import Convolution, ImageNetBackbone
 from boxtrail.tracking.weights import MOBILENET
 
 STAGES = ((2, 2), (3, 2), (4, 2), (1, 1))
@@ -17,35 +18,47 @@ SHALLOW = 4
 """The last block at stride 8."""
 
 
+class Mix(NamedTuple):
+    """A 1×1 convolution as a matrix product on cells [count, channels], which is the quicker."""
+
+    bias: Tensor
+    matrix: Tensor
+
+    @classmethod
+    def of(cls, convolution: Convolution) -> Self:
+        return cls(convolution.bias, convolution.weight.flatten(1).T.contiguous())
+
+    def __call__(self, cells: Tensor) -> Tensor:
+        return torch.addmm(self.bias, cells, self.matrix)
+
+
 class MobileNetV2(ImageNetBackbone):
     name, strides = MOBILENET, (8, 16)
 
     def __init__(self, state: Mapping[str, Tensor], digest: str, device: torch.device) -> None:
         super().__init__(digest, device, torch.float32)  # What the refiner was trained on.
-        self._stem = [
-            self._fold(state, "conv_stem", "bn1", 2),
-            self._fold(state, "blocks.0.0.conv_dw", "blocks.0.0.bn1", 1),
-            self._fold(state, "blocks.0.0.conv_pw", "blocks.0.0.bn2", 1),
-        ]
-        self._blocks = [
-            (
-                self._fold(state, f"{name}.conv_pw", f"{name}.bn1", 1),
-                self._fold(state, f"{name}.conv_dw", f"{name}.bn2", 1 if block else stride),
-                self._fold(state, f"{name}.conv_pwl", f"{name}.bn3", 1),
-            )
-            for stage, (blocks, stride) in enumerate(STAGES, 1)
-            for block in range(blocks)
-            for name in [f"blocks.{stage}.{block}"]
-        ]
+        self._stem = self._fold(state, "conv_stem", "bn1", 2)
+        self._first = self._fold(state, "blocks.0.0.conv_dw", "blocks.0.0.bn1", 1)
+        # A step runs from one block's wide map to the next one's.
+        narrow = self._fold(state, "blocks.0.0.conv_pw", "blocks.0.0.bn2", 1)
+        self._steps: list[tuple[Mix, Mix, Convolution]] = []
+        for stage, (blocks, stride) in enumerate(STAGES, 1):
+            for block in range(blocks):
+                name = f"blocks.{stage}.{block}"
+                widen = self._fold(state, f"{name}.conv_pw", f"{name}.bn1", 1)
+                blend = self._fold(state, f"{name}.conv_dw", f"{name}.bn2", 1 if block else stride)
+                self._steps.append((Mix.of(narrow), Mix.of(widen), blend))
+                narrow = self._fold(state, f"{name}.conv_pwl", f"{name}.bn3", 1)
         self._try_out()
 
     def __call__(self, pictures: Tensor) -> list[Tensor]:
-        x, maps = self._standardised(pictures), []
-        for at, (widen, blend, narrow) in enumerate([self._stem, *self._blocks], -1):
-            wide = blend(widen(x).clamp_(0, 6)).clamp_(0, 6)
-            if at in (SHALLOW, len(self._blocks) - 1):
-                maps.append(wide.float())
-            if len(maps) < len(self.strides):
-                y = narrow(wide)
-                x = y.add_(x) if y.shape == x.shape else y
-        return maps
+        wide = self._first(self._stem(self._standardised(pictures)).clamp_(0, 6)).clamp_(0, 6)
+        before, maps = pictures, []
+        for at, (narrow, widen, blend) in enumerate(self._steps):
+            count, channels, rows, columns = wide.shape
+            cells = narrow(wide.permute(0, 2, 3, 1).reshape(-1, channels))
+            before = cells.add_(before) if cells.shape == before.shape else cells
+            wide = widen(before).clamp_(0, 6).view(count, rows, columns, -1).permute(0, 3, 1, 2)
+            wide = blend(wide).clamp_(0, 6)
+            maps += [wide] * (at == SHALLOW)
+        return [*maps, wide]

@@ -79,7 +79,7 @@ _GAPS = {"usual": _IN_GAP, "short": _IN_SHORT_GAP, "disputed": _IN_DISPUTED_GAP}
 
 # The refiner fits the box, so the classifier has only to find the object: it sees one size,
 # and a wide margin between its positives and its negatives.
-_LOOKS = FeatureSettings(window=224, wide_window=336, normalised=True)
+_LOOKS = FeatureSettings(wide_window=336, normalised=True)
 _REFINED: dict[str, Any] = {
     "backbone": MOBILENET,
     "fit": FitSettings(
@@ -87,7 +87,6 @@ _REFINED: dict[str, Any] = {
     ),
     "regression": 0.12,
     "near_misses": 600,
-    "candidates": 192,
     "spiral": 0.7,
     "lead": 0.6,
     "max_penalty": 2.5,
@@ -96,7 +95,7 @@ _REFINED: dict[str, Any] = {
     "top": 3,
     "turn": 1.6,
     "positive_iou": 0.55,
-    "samples": (16, 40),
+    "samples": (12, 40),
     "rivals": True,
     "mined_from": 192,
     "first_mined_from": 512,
@@ -130,7 +129,8 @@ _REFINED_GAPS = {
 BRANCHOUT: dict[str, Settings] = {
     "fast": BranchOutSettings(
         **_REFINED,
-        features=replace(_LOOKS, calm_window=160, context=1.25, channels=48, focus=5.0),
+        features=replace(_LOOKS, window=208, calm_window=144, context=1.25, channels=48, focus=5.0),
+        candidates=168,
         negative_iou=0.35,
         keyframe_negative_iou=0.35,
         steps=4,
@@ -204,7 +204,8 @@ def _updating(gaps: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
 CDCNN: dict[str, Settings] = {
     "fast": CdCnnSettings(
         **_REFINED | _CDCNN | _CDCNN_SCALE,
-        features=replace(_LOOKS, calm_window=176, context=1.45, length=40, channels=80),
+        features=replace(_LOOKS, window=224, calm_window=176, context=1.45, length=40, channels=80),
+        candidates=192,
         negative_iou=0.25,
         keyframe_negative_iou=0.25,
         interval=4,

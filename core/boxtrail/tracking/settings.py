@@ -140,7 +140,8 @@ class Settings:
     samples: tuple[int, int] = (24, 96)
     """Positives and negatives collected from a tracked frame."""
     rivals: bool = False
-    """Those negatives are its best candidates that are clear of the object, and not random."""
+    """They are not drawn at random, but are its candidates: those on the object, and the best of
+    those off it."""
     positive_iou: float = 0.7
     """A positive overlaps the object at least this much."""
     negative_iou: float = 0.4
