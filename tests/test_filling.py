@@ -240,7 +240,7 @@ def test_a_filled_gap_replays_exactly(frames, frame):
     plan, tracker = replace(plan_filling(track, gaps(track)), others=others), choice.load()
     reports = run_together(Runner(video), {1: plan}, tracker)
     live = {step.frame: step.result for _, step, _ in reports if step.result}
-    trial = Trial.replaying(*record({1: plan}, choice, tracker, video.size), frame, choice)
+    trial = Trial.replaying(*record({1: plan}, choice, tracker), frame, choice)
     again = dict(Replayer(video).up_to(trial, frame, lambda _: None))
     assert again[frame].insight
     assert all(replace(result, insight=None) == live[f] for f, result in again.items())

@@ -37,6 +37,13 @@ def backbone(weights):
     return Choice(device="cpu").backbone()
 
 
+@pytest.mark.parametrize("shape", [(1, 144, 144), (3, 107, 107), (2, 48, 80)])
+def test_the_traced_backbone_holds_for_any_size(backbone, shape):
+    pictures = torch.randint(256, (*shape, 3), generator=torch.Generator().manual_seed(0))
+    for given in (pictures.to(torch.uint8), pictures.float()):
+        assert all(map(torch.equal, backbone(given), backbone.maps_of(given)))
+
+
 def test_it_mends_rough_boxes(frames, backbone):
     refiner, random = Refiner.load(REFINER_WEIGHTS, backbone), Sampler("cpu", 0, Choice().settings)
 

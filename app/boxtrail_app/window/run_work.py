@@ -55,7 +55,7 @@ def carry_out(runner: Runner, request: Request, send: Callable[[News], None]) ->
     choice, tracker = request.choice, request.choice.load(send)
     shown_others = with_others(request.plans.values(), request.document)
     plans = dict(zip(request.plans, shown_others, strict=True))
-    send(Loaded(tracker.device, record(plans, choice, tracker, runner.video.size)))
+    send(Loaded(tracker.device, record(plans, choice, tracker)))
     noticed = False
     first, frames, total = 0.0, 0, sum(plan.frames for plan in plans.values())
     with closing(run_together(runner, plans, tracker, request.dropped)) as reports:

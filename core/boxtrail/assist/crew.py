@@ -11,13 +11,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple, Self, TypeVar
 
 from boxtrail.assist.plan import Plan
-from boxtrail.geometry import Size
 from boxtrail.tracking.interface import Tracker
 
 MAX_LANES = 4
 """More would mostly wait for Python's interpreter lock."""
-BUSY_DECODER = 1_000_000
-"""From this many pixels a frame, a lone lane leaves a core to the decoder."""
 Item = TypeVar("Item")
 
 
@@ -35,10 +32,10 @@ class Crew(NamedTuple):
     """In each lane. The boxes depend on it, by their rounding."""
 
     @classmethod
-    def of(cls, plans: Sequence[Plan], tracker: Tracker, size: Size) -> Self:
+    def of(cls, plans: Sequence[Plan], tracker: Tracker) -> Self:
         gaps = len(plans[0].legs) if len(plans) == 1 and plans[0].is_all_gaps else 1
         lanes = min(max(len(plans), gaps), tracker.cores, MAX_LANES)
-        spare = lanes == 1 and size.width * size.height >= BUSY_DECODER
+        spare = lanes == 1  # For the decoder and the window.
         return cls(lanes, max((tracker.cores - spare) // lanes, 1))
 
     def pool(self, tracker: Tracker) -> ThreadPoolExecutor:

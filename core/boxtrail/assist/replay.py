@@ -16,7 +16,7 @@ from boxtrail.assist.trace import KEPT_INSIGHTS
 from boxtrail.document.run import Course, Run
 from boxtrail.document.track import Track
 from boxtrail.errors import BoxtrailError
-from boxtrail.geometry import Box, Size
+from boxtrail.geometry import Box
 from boxtrail.tracking.interface import Result, Tracker
 from boxtrail.tracking.registry import Choice
 from boxtrail.tracking.settings import restored
@@ -26,11 +26,11 @@ from boxtrail.video.base import Progress
 MAX_COMPARED = 3000
 
 
-def record(plans: Mapping[int, Plan], choice: Choice, tracker: Tracker, size: Size) -> list[Run]:
+def record(plans: Mapping[int, Plan], choice: Choice, tracker: Tracker) -> list[Run]:
     """Of plans that are run together, by their runs' ids."""
     files = {"weights": choice.weights, "heads": choice.heads}
     places = {role: str(file.absolute()) for role, file in files.items() if file}
-    threads = Crew.of([*plans.values()], tracker, size).threads
+    threads = Crew.of([*plans.values()], tracker).threads
     more = {"preset": choice.tuning, "files": places, "threads": threads}
     how = choice.name, json.dumps(asdict(choice.settings) | more), choice.seed, tracker.weights
     return [

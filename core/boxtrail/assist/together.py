@@ -48,7 +48,7 @@ def run_together(
 
     Any thread may add a track's id to `dropped`, to end its plan. Close this to stop them all.
     """
-    crew, left = Crew.of([*plans.values()], tracker, runner.video.size), dict(plans)
+    crew, left = Crew.of([*plans.values()], tracker), dict(plans)
     ordered = sorted(plans, key=lambda run: _place(plans[run].legs[0]))
     for first in range(0, len(ordered), AT_ONCE):
         with ExitStack() as stack:

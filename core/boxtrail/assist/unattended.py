@@ -57,7 +57,7 @@ def carry_out_recorded(
     """The same, with a record of each run in the project."""
     tracker, ids = choice.load(), project.new_run_ids(len(plans))
     runs = dict(zip(ids, with_others(plans, project.document), strict=True))
-    project.add_runs(record(runs, choice, tracker, video.size))
+    project.add_runs(record(runs, choice, tracker))
     return carry_out(project, video, runs, tracker, progress)
 
 

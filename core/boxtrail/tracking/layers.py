@@ -11,6 +11,8 @@ from boxtrail.tracking.backbone import Backbone
 from boxtrail.tracking.windows import MEAN_COLOUR
 
 COLOUR_SPREAD = (58.395, 57.12, 57.375)
+TRIAL = torch.zeros(1, 32, 32, 3, dtype=torch.uint8)
+"""A new backbone is run on this. The shapes in another network's file clash."""
 
 
 class Convolution(NamedTuple):
@@ -45,7 +47,3 @@ class ImageNetBackbone(Backbone):
             bias.to(self.device, self.dtype),
             stride,
         )
-
-    def _try_out(self) -> None:
-        """The shapes in another network's file clash."""
-        self(torch.zeros(1, 32, 32, 3, dtype=torch.uint8))

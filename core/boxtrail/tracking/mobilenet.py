@@ -3,13 +3,14 @@
 Its maps are taken inside the blocks. The narrow ones between them track worse.
 """
 
+import warnings
 from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
 
-from boxtrail.tracking.layers import Convolution, ImageNetBackbone
+from boxtrail.tracking.layers import TRIAL, Convolution, ImageNetBackbone
 from boxtrail.tracking.weights import MOBILENET
 
 STAGES = ((2, 2), (3, 2), (4, 2), (1, 1))
@@ -49,9 +50,15 @@ class MobileNetV2(ImageNetBackbone):
                 blend = self._fold(state, f"{name}.conv_dw", f"{name}.bn2", 1 if block else stride)
                 self._steps.append((Mix.of(narrow), Mix.of(widen), blend))
                 narrow = self._fold(state, f"{name}.conv_pwl", f"{name}.bn3", 1)
-        self._try_out()
+        # A trace runs without Python's interpreter lock, so another lane can work meanwhile.
+        with warnings.catch_warnings(action="ignore"):  # Of the channel counts, which are fixed.
+            self._traced = torch.jit.trace(lambda x: self.maps_of(x), TRIAL, check_trace=False)
 
     def __call__(self, pictures: Tensor) -> list[Tensor]:
+        with torch.jit.optimized_execution(False):  # It would plan anew for each window's size.
+            return list(self._traced(pictures))
+
+    def maps_of(self, pictures: Tensor) -> tuple[Tensor, ...]:
         wide = self._first(self._stem(self._standardised(pictures)).clamp_(0, 6)).clamp_(0, 6)
         before, maps = pictures, []
         for at, (narrow, widen, blend) in enumerate(self._steps):
@@ -61,4 +68,4 @@ class MobileNetV2(ImageNetBackbone):
             wide = widen(before).clamp_(0, 6).view(count, rows, columns, -1).permute(0, 3, 1, 2)
             wide = blend(wide).clamp_(0, 6)
             maps += [wide] * (at == SHALLOW)
-        return [*maps, wide]
+        return *maps, wide

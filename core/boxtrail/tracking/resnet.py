@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from boxtrail.tracking.layers import Convolution, ImageNetBackbone
+from boxtrail.tracking.layers import TRIAL, Convolution, ImageNetBackbone
 from boxtrail.tracking.weights import RESNET
 
 
@@ -33,7 +33,7 @@ class ResNet18(ImageNetBackbone):
             [self._block(state, f"layer{n}.0", stride), self._block(state, f"layer{n}.1", 1)]
             for n, stride in ((1, 1), (2, 2), (3, 2))
         ]
-        self._try_out()
+        self(TRIAL)
 
     def __call__(self, pictures: Tensor) -> list[Tensor]:
         x = F.max_pool2d(self._stem(self._standardised(pictures)), 3, 2, 1).relu_()
