@@ -1,8 +1,10 @@
 """What both trackers do on each frame: search a window, collect samples, perhaps train."""
 
 import copy
+import threading
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -34,6 +36,9 @@ from boxtrail.video import Picture
 
 Own = TypeVar("Own", bound=Settings)
 SCOUT_STEPS = 23
+SMALL_STEPS = threading.Lock()
+"""Two lanes that make small steps at once mostly pass the interpreter lock to and fro. Taking
+turns, one makes them while the other runs the backbone."""
 
 
 class View(NamedTuple):
@@ -151,7 +156,8 @@ class OnlineTracker(Tracker, Generic[Own]):
             self._scout(frame, place)
         window, encoded, _ = self._look(frame, self._bearing.expected, self._bearing.window_side)
         self.view = View(window, encoded, size)
-        return self._follow(self.view, learning=True)
+        with nullcontext() if self._settings.features.crop else SMALL_STEPS:
+            return self._follow(self.view, learning=True)
 
     @torch.inference_mode()
     def revisit(self, view: object) -> Result | None:
