@@ -46,7 +46,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
         print(f"Boxtrail {metadata.version('boxtrail')}")
-        return
+        sys.exit(0)
     commands = [command.name for command in app.registered_commands]
     if not arguments or arguments[0] not in (*commands, "-h", "--help"):
         arguments.insert(0, "open")

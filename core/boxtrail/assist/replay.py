@@ -50,7 +50,9 @@ def recorded_choice(run: Run, now: Choice) -> Choice:
         choice = Choice(run.tracker, preset, now.device, run.seed)
         stored.pop("threads", None)
         files = {role: Path(place) for role, place in stored.pop("files", {}).items()}
-        settings = restored(type(choice.settings)(), stored)
+        # Only `fast` has taken up settings that came later, which an older run went without.
+        base = type(choice.settings)() if preset == "fast" else choice.settings
+        settings = restored(base, stored)
     except (AttributeError, TypeError, ValueError) as error:
         raise BoxtrailError(f"Run {run.id} has settings that this Boxtrail lacks.") from error
     weights, heads = files.get("weights"), files.get("heads")
