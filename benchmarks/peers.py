@@ -46,7 +46,7 @@ def main() -> None:
         for title, area in PUBLISHED.get(name, {}).items():
             axes.axhline(area, color="grey", linestyle=":")
             axes.text(5.9, area + 0.003, f"{title}, published", ha="right", color="grey")
-        axes.set(title=name, xlabel="Speed, × CSRT's", ylabel="AUC", xlim=(0, 6), ylim=(0.46, 0.74))
+        axes.set(title=name, xlabel="Speed, × CSRT's", ylabel="AUC", xlim=(0, 6), ylim=(0.46, 0.77))
     figure.savefig(args.plot)
 
 
