@@ -55,7 +55,8 @@ class MobileNetV2(ImageNetBackbone):
             self._traced = torch.jit.trace(lambda x: self.maps_of(x), TRIAL, check_trace=False)
 
     def __call__(self, pictures: Tensor) -> list[Tensor]:
-        with torch.jit.optimized_execution(False):  # It would plan anew for each window's size.
+        # Optimised, it would plan anew for each window's size.
+        with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
             return list(self._traced(pictures))
 
     def maps_of(self, pictures: Tensor) -> tuple[Tensor, ...]:
