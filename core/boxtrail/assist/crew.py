@@ -1,7 +1,7 @@
 """Sharing the processor's cores out among the parts of a run.
 
 A frame is many small steps, which a second thread hardly speeds up. Two objects or two gaps side
-by side, each in a lane of its own, go nearly twice as fast.
+by side, each in a lane of its own, go about 1.4 times as fast on two cores.
 """
 
 import heapq

@@ -29,18 +29,17 @@ class Experience:
         self, encoded: Encoded, box: Tensor, sure: bool = True, scored: Scored | None = None
     ) -> None:
         """Unless it is `sure` of the box there are no negatives: the object may be among them."""
-        settings, sampler, counts = self._settings, self._sampler, self._settings.samples
+        settings, sampler, (good, bad) = self._settings, self._sampler, self._settings.samples
         if scored and settings.rivals:
             rows = self._nearest_and_hardest(scored, box)
             features, boxes = (x.index_select(0, rows) for x in (scored.features, scored.boxes))
         else:
-            right = sampler.positives(box, counts[0])
-            wrong = sampler.negatives(box, counts[1], encoded.side, settings.negative_iou)
+            right = sampler.positives(box, good)
+            wrong = sampler.negatives(box, bad, encoded.side, settings.negative_iou)
             features = self._features.pool(encoded, boxes := torch.cat([right, wrong]))
-        good = counts[0]
         self.positives.add(Samples(features[:good], boxes[:good], [encoded.pixels] * good))
         if sure:
-            self.negatives.add(Samples(features[good:], boxes[good:], [encoded.pixels] * counts[1]))
+            self.negatives.add(Samples(features[good:], boxes[good:], [encoded.pixels] * bad))
 
     def batches(self, logits: Callable[[Tensor], Tensor]) -> Iterator[tuple[Tensor, Tensor]]:
         """Positives and hard negatives for each step, mined by the model as it is on the first."""

@@ -18,7 +18,7 @@ class Likeness:
 
     def cosines(self, direction: Tensor) -> Tensor:
         """With the object's recent look, and with the keyframe that is most alike."""
-        recent = direction @ _unit(self._look.clone())
+        recent = direction @ _unit(self._look)
         return torch.stack([recent, (self._keyframes @ direction).max()])
 
     def relative(self, cosine: float) -> float:
@@ -41,4 +41,4 @@ def direction_of(features: Tensor) -> Tensor:
 
 
 def _unit(vector: Tensor) -> Tensor:
-    return vector.div_(torch.linalg.vector_norm(vector).add_(1e-12))
+    return vector.div(torch.linalg.vector_norm(vector).add_(1e-12))
