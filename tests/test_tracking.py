@@ -225,6 +225,22 @@ def test_a_cut_puts_the_box_where_the_window_says(box):
     assert cover.sum() == pytest.approx(80 * 80, rel=0.01)
 
 
+@given(boxes, st.floats(-60, 60), st.booleans())
+def test_a_cut_reads_all_of_the_picture_that_it_shows(box, degrees, mirrored):
+    picture = cv2.resize(np.random.default_rng(0).integers(0, 256, (9, 12, 3), np.uint8), (90, 70))
+
+    class Padded:
+        """Gives all from the corner of the area on."""
+
+        shape = picture.shape
+
+        def __getitem__(self, area):
+            return picture[area[0].start :, area[1].start :]
+
+    window = Window.around(box, 16, 32)
+    assert np.array_equal(*(window.cut(each, degrees, mirrored) for each in (picture, Padded())))
+
+
 @pytest.mark.usefixtures("weights")
 def test_a_lanes_thread_count_is_its_own():
     tracker, usual = boxtrail.create_tracker(device="cpu"), torch.get_num_threads()

@@ -10,8 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boxtrail.errors import Cancelled, VideoError
-from boxtrail.video import file, open_video
+from boxtrail.geometry import Box, Size
+from boxtrail.tracking.windows import Window
+from boxtrail.video import decoded, file, open_video
 from boxtrail.video.cache import FrameCache
+from boxtrail.video.decoder import Decoder
+from boxtrail.video.pixels import Lazy, shrunk
 from boxtrail.video.prefetch import prefetched
 
 
@@ -24,6 +28,7 @@ def cases(awkward, tmp_path_factory):
 @pytest.fixture(params=[0, file.CACHE_BYTES], ids=["uncached", "cached"])
 def cache_cap(request, monkeypatch):
     monkeypatch.setattr(file, "CACHE_BYTES", request.param)
+    monkeypatch.setattr(file, "BACKWARD_BYTES", request.param)
 
 
 def orders(count):
@@ -133,6 +138,64 @@ def test_copies_read_by_themselves(awkward, cases):
             video[60]
 
 
+def test_a_copy_takes_the_frames_that_another_holds(awkward, cases, monkeypatch):
+    with open_video(cases[0] / "open_gop.mp4") as video:
+        video[40]
+        monkeypatch.delattr(Decoder, "frames_to")
+        assert awkward.frame_number(video.reopen()[40]) == 40
+
+
+@pytest.mark.parametrize("name", ["h264_b_frames.mp4", "open_gop.mp4"])
+def test_a_seek_passes_over_frames_and_gives_the_same_pixels(cases, monkeypatch, name):
+    pictures = list(open_video(cases[0] / name))
+    monkeypatch.setattr(file, "CACHE_BYTES", 0)
+    monkeypatch.setattr(file, "BACKWARD_BYTES", 0)
+    with open_video(cases[0] / name) as video:
+        assert all(np.array_equal(video[n], pictures[n]) for n in orders(len(video)))
+        key = max(video._index.numbers.get(key, 0) for key in video._index.keys)
+        ways = (Decoder(video.path, video._index).frames_to(key - 4, keep) for keep in (0, 99))
+        thin, full = ([number for number, _ in way] for way in ways)
+        assert set(thin) < set(full)
+
+
+def noisy_video(path, pix_fmt, rotation=0, **colours):
+    noise = np.random.default_rng(0).integers(0, 256, (70, 110, 3), np.uint8)
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", 25, width=330, height=210, pix_fmt=pix_fmt)
+        stream.set_display_rotation(rotation)
+        for name, value in colours.items():
+            setattr(stream.codec_context, name, value)
+        frame = av.VideoFrame.from_ndarray(cv2.resize(noise, (330, 210)))
+        container.mux(stream.encode(frame) + stream.encode())
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *({"pix_fmt": "yuv420p", "rotation": degrees} for degrees in (0, 90, 180, 270)),
+        *({"pix_fmt": name} for name in ("yuvj420p", "yuv422p", "yuv444p", "yuv420p10le")),
+        {"pix_fmt": "yuv420p", "colorspace": 1, "color_range": 2},
+        {"pix_fmt": "yuv422p10le", "colorspace": 9},
+    ],
+    ids=str,
+)
+def test_a_part_of_a_large_frame_is_that_part_of_its_picture(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(decoded, "LAZY_FROM", 0)
+    noisy_video(path := tmp_path / "noise.mp4", **kind)
+    with open_video(path) as video:
+        picture, pixels, dice = video[0], video.pixels(0), random.Random(0)
+    assert isinstance(pixels, Lazy)
+    assert pixels.shape == picture.shape
+    for _ in range(40):
+        area = tuple(slice(*sorted(dice.choices(range(side + 20), k=2))) for side in picture.shape)
+        assert np.array_equal(pixels[area[:2]], picture[area[:2]])
+        box = Box(*(dice.uniform(low, 400) for low in (-400, -400, 2, 2)))
+        window, degrees = Window.around(box, 36, 64), dice.uniform(-60, 60)
+        assert np.array_equal(window.cut(pixels, degrees), window.cut(picture, degrees))
+    half = Size(*(side // 2 for side in video.size))
+    assert np.abs(shrunk(pixels, half) - shrunk(picture, half).astype(int)).mean() < 8
+
+
 def test_opening_can_be_cancelled(cases):
     def cancel(share):
         raise Cancelled
@@ -143,7 +206,7 @@ def test_opening_can_be_cancelled(cases):
 
 def test_prefetching_keeps_the_order_and_ends_its_thread(awkward, cases):
     threads = threading.active_count()
-    frames = prefetched(open_video(cases[0] / "h264_b_frames.mp4"), [5, 4, 50, 0, 1, 2, 3])
+    frames = prefetched(open_video(cases[0] / "h264_b_frames.mp4").pixels, [5, 4, 50, 0, 1, 2, 3])
     for expected in (5, 4, 50):
         number, picture = next(frames)
         assert number == awkward.frame_number(picture) == expected

@@ -169,7 +169,7 @@ def test_keys_timeline_plot_and_playing_show_the_right_frame(user, demo):
         user.press(*keys.split())
         user.wait_for_frame()
         assert playhead.frame == frame
-        assert np.array_equal(playhead.picture, video[frame])
+        assert np.array_equal(playhead.picture[:, :], video[frame])
     workspace = user.window.workspace
     user.wait(lambda: workspace.plot.viewRange()[0][1] > 200)
     QTest.mouseClick(

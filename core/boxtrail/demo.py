@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from boxtrail.geometry import Box, Size
-from boxtrail.video.base import Picture, Progress, no_progress
+from boxtrail.video import Picture
+from boxtrail.video.base import Progress, no_progress
 from boxtrail.video.writing import write_video
 
 SIZE, FRAMES, RATE = Size(960, 540), 240, 30

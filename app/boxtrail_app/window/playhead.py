@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from boxtrail.video import Picture, Video
+from boxtrail.video import Pixels, Video
 from boxtrail_app.window.worker import Ending, Worker
 
 SPEEDS = 0.1, 0.25, 0.5, 1.0, 2.0, 4.0
@@ -19,7 +19,7 @@ class Playhead(QObject):
     steered = Signal()  # The user took the playhead, or began or ended playing.
     failed = Signal(str)
 
-    def __init__(self, video: Video, frame: int, picture: Picture, parent: QObject) -> None:
+    def __init__(self, video: Video, frame: int, picture: Pixels, parent: QObject) -> None:
         super().__init__(parent)
         self._video, self.length = video, len(video)
         self.frame, self.picture = frame, picture
@@ -63,7 +63,7 @@ class Playhead(QObject):
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
         self.steered.emit()
 
-    def show(self, frame: int, picture: Picture) -> None:
+    def show(self, frame: int, picture: Pixels) -> None:
         """Show a frame that a run has decoded."""
         if not self.held:
             self._settle(frame)
@@ -89,13 +89,13 @@ class Playhead(QObject):
     def _go(self, frame: int) -> None:
         self.wanted = wanted = min(max(frame, 0), self.length - 1)
 
-        def load(send: Callable[[tuple[int, Picture]], None]) -> None:
-            send((wanted, self._video[wanted]))
+        def load(send: Callable[[tuple[int, Pixels]], None]) -> None:
+            send((wanted, self._video.pixels(wanted)))
 
         if wanted != self.frame and not self._loader.busy:
             self._loader.submit(load, self._arrive, self._loaded)
 
-    def _arrive(self, news: tuple[int, Picture]) -> None:
+    def _arrive(self, news: tuple[int, Pixels]) -> None:
         self.frame, self.picture = news
         self.shown.emit()
 

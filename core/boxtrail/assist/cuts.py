@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from boxtrail.video import Picture
+from boxtrail.geometry import Size
+from boxtrail.video.pixels import Pixels, shrunk
 
 ROWS, COLUMNS, SAMPLES = 12, 16, 4
 UNLIKE, ALIKE = 0.5, 0.8
@@ -11,10 +12,9 @@ UNLIKE, ALIKE = 0.5, 0.8
 gives low ones too, but in a row."""
 
 
-def _thumbnail(picture: Picture) -> NDArray[np.float64]:
-    ys = np.linspace(0, picture.shape[0] - 1, ROWS * SAMPLES, dtype=int)
-    xs = np.linspace(0, picture.shape[1] - 1, COLUMNS * SAMPLES, dtype=int)
-    cells = picture[ys[:, None], xs].reshape(ROWS, SAMPLES, COLUMNS, SAMPLES, 3).mean((1, 3))
+def _thumbnail(picture: Pixels) -> NDArray[np.float64]:
+    samples = shrunk(picture, Size(COLUMNS * SAMPLES, ROWS * SAMPLES), smooth=False)
+    cells = shrunk(samples, Size(COLUMNS, ROWS))
     return np.ravel(cells - cells.mean((0, 1)))
 
 
@@ -23,7 +23,7 @@ class CutDetector:
         self._last: NDArray[np.float64] | None = None
         self._likeness = 1.0
 
-    def is_cut(self, picture: Picture) -> bool:
+    def is_cut(self, picture: Pixels) -> bool:
         """Give it each frame in turn."""
         last, calm = self._last, self._likeness > ALIKE
         self._last = now = _thumbnail(picture)

@@ -10,7 +10,7 @@ from boxtrail.assist.plan import Leg
 from boxtrail.document.entry import Entry, Source
 from boxtrail.geometry import Box, Size, blend
 from boxtrail.tracking.interface import Result, picture_size
-from boxtrail.video import Picture
+from boxtrail.video import Pixels
 
 PATIENCE = 4
 """A run pauses after this many frames in a row on which the object is lost."""
@@ -24,7 +24,7 @@ MAX_JUMP = 1.5
 """Found again more box sides away than this, it is as often a look-alike as the object."""
 MIN_IN_VIEW = 0.6
 """The object is lost once its share in view falls to this much of what it was when drawn."""
-Results = Generator[tuple[int, Picture, Result]]
+Results = Generator[tuple[int, Pixels, Result]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Step:
     """What a run has to show and to store after one frame."""
 
     frame: int
-    picture: Picture | None
+    picture: Pixels | None
     """Each frame of a leg comes with its picture once. Further work on it has none."""
     entries: Mapping[int, Entry]
     done: range = range(0)
@@ -98,7 +98,7 @@ def _bridged(lost: Mapping[int, Entry], before: Box, after: Box, size: Size) -> 
     }
 
 
-def follow(leg: Leg, seen: Iterable[tuple[int, Picture, Entry]]) -> Iterator[Step]:
+def follow(leg: Leg, seen: Iterable[tuple[int, Pixels, Entry]]) -> Iterator[Step]:
     """Track to the leg's end, or to a pause. A short loss is bridged once the object is back."""
     last, lost, cuts = leg.box, dict(leg.guesses), CutDetector()
     excused = len(lost)  # The user has seen these guesses, and asked to search on.

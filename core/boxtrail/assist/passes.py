@@ -41,7 +41,7 @@ class Pass:
         self._views: OrderedDict[int, object] = OrderedDict()
 
     def own_half(self, video: Video) -> Results:
-        with closing(prefetched(video, self.leg.near_half)) as frames:
+        with closing(prefetched(video.pixels, self.leg.near_half)) as frames:
             for frame, picture in frames:
                 self._steer(frame)
                 result = self.tracker.update(picture)
@@ -60,7 +60,9 @@ class Pass:
             self._steer(frame)
             view = other._views.get(frame)
             result = self.tracker.revisit(view) if view else None
-            seen = sighting(result or self.tracker.update(video[frame]), self._model, self._run)
+            seen = sighting(
+                result or self.tracker.update(video.pixels(frame)), self._model, self._run
+            )
             self.sightings[frame] = seen
             yield frame
             agreeing = agreeing + 1 if agree(seen, other.sightings[frame]) else 0

@@ -14,7 +14,7 @@ from boxtrail.assist.plan import Leg, Plan
 from boxtrail.document.entry import Entry
 from boxtrail.geometry import Box
 from boxtrail.tracking.interface import Example, Result, Tracker
-from boxtrail.video import Picture, Video
+from boxtrail.video import Pixels, Video
 from boxtrail.video.cache import FrameCache
 from boxtrail.video.prefetch import prefetched
 
@@ -33,7 +33,7 @@ class Runner:
         """Results carry insights while this is set. Any thread may set it."""
         self.watched: int | None = None
         """The one track that this holds for, or else all."""
-        self._keyframes: FrameCache[Picture] = FrameCache(KEYFRAME_CACHE_BYTES)
+        self._keyframes: FrameCache[Pixels] = FrameCache(KEYFRAME_CACHE_BYTES)
         self._lock = threading.Lock()
 
     def steps(
@@ -59,7 +59,7 @@ class Runner:
         if leg.far:
             yield from self._filler(taught, plan, video).half(leg, far_half)
             return
-        with closing(prefetched(video, chain([leg.origin], leg.frames))) as frames:
+        with closing(prefetched(video.pixels, chain([leg.origin], leg.frames))) as frames:
             _, picture = next(frames)
             tracker = taught.fork()
             if leg.origin != plan.keyframes[0][0]:
@@ -73,7 +73,7 @@ class Runner:
     ) -> Generator[Step]:
         latest: Result | None = None
 
-        def seen() -> Iterator[tuple[int, Picture, Entry]]:
+        def seen() -> Iterator[tuple[int, Pixels, Entry]]:
             nonlocal latest
             for frame, picture, latest in results:
                 yield frame, picture, judged(latest, taught.calibration, run, leg, video.size)
@@ -95,7 +95,7 @@ class Runner:
         with self._lock:
             picture = self._keyframes.get(frame)
         if picture is None:
-            picture = video[frame]
+            picture = video.pixels(frame)
             with self._lock:
                 self._keyframes.put(frame, picture, picture.nbytes)
         return Example(picture, box, plan.others.get(frame, ()))

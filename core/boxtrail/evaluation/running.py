@@ -19,7 +19,7 @@ def run_clip(tracker: Tracker, clip: Clip, video: Video, restarts: bool) -> Iter
     across, down = clip.stretch(video)
     start: int | None = 0
     numbers = range(clip.skipped, clip.skipped + clip.length)
-    with closing(prefetched(video, numbers)) as pictures:
+    with closing(prefetched(video.pixels, numbers)) as pictures:
         for frame, (_, picture) in enumerate(pictures):
             true = clip.region(frame)
             if start is None:

@@ -155,7 +155,7 @@ def _write_images(video: Video, places: Mapping[int, Sequence[Path]], meter: _Me
     from boxtrail.video.writing import encoded
 
     size = video.stored_size
-    with closing(prefetched(video, places)) as frames:
+    with closing(prefetched(video.__getitem__, places)) as frames:
         for frame, picture in frames:
             first, *more = places[frame]
             data = encoded(picture, size, first.suffix)

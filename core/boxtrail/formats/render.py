@@ -36,7 +36,7 @@ def render(document: Document, video: Video, path: Path, progress: Progress = no
                 _draw(picture, item)
             yield picture
 
-    with closing(prefetched(video, sheet.frames)) as frames:
+    with closing(prefetched(video.__getitem__, sheet.frames)) as frames:
         write_video(path, pictures(), video.size, video.rate)
     boxes = counted(sum(len(part.frames) for part in parts), "box")
     return f"Wrote {counted(len(video), 'frame')} with {boxes} to {path.name}."

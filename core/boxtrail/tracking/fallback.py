@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 
 from boxtrail.geometry import Box
 from boxtrail.tracking.interface import Example, Gap, Result, Tracker
-from boxtrail.video import Picture
+from boxtrail.video import Pixels
 
 Answer = TypeVar("Answer")
 Make = Callable[[], Tracker]
@@ -65,7 +65,7 @@ class Fallback(Tracker):
         self._do(lambda tracker: tracker.learn(examples))
         self._remake = partial(_taught, self._untaught, examples)
 
-    def update(self, frame: Picture) -> Result:
+    def update(self, frame: Pixels) -> Result:
         result = self._do(lambda tracker: tracker.update(frame))
         self.view = self._moved, self._tracker.view
         self._latest = Example(frame, result.box) if result.seen else self._latest

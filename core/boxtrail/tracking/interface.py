@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from boxtrail.errors import BoxtrailError
 from boxtrail.geometry import Box, Size, checked_box
-from boxtrail.video import Picture
+from boxtrail.video.pixels import Lazy, Picture, Pixels
 
 
 class Gap(StrEnum):
@@ -26,7 +26,7 @@ class Gap(StrEnum):
 class Example(NamedTuple):
     """A picture and the object's true box on it."""
 
-    picture: Picture
+    picture: Pixels
     box: Box
     others: Sequence[Box] = ()
     """Other objects on it, which the tracker learns to tell from its own."""
@@ -74,12 +74,11 @@ class Result:
     """How far out the refiner expects the box to be, as a share of its sides."""
 
 
-def picture_size(picture: Picture) -> Size:
-    if (
-        not isinstance(picture, np.ndarray)
-        or picture.dtype != np.uint8
-        or picture.shape[2:] != (3,)
-    ):
+def picture_size(picture: Pixels) -> Size:
+    rgb = (
+        isinstance(picture, np.ndarray) and picture.dtype == np.uint8 and picture.shape[2:] == (3,)
+    )
+    if not (rgb or isinstance(picture, Lazy)):
         raise BoxtrailError("A frame must be a height × width × 3 array of RGB uint8.")
     return Size(picture.shape[1], picture.shape[0])
 
@@ -114,12 +113,12 @@ class Tracker(ABC):
     def keep_to(self, threads: int) -> None:  # noqa: B027
         """Have trackers use this many whenever the calling thread runs them."""
 
-    def init(self, frame: Picture, box: Iterable[float]) -> None:
+    def init(self, frame: Pixels, box: Iterable[float]) -> None:
         """Start afresh on the object that `box` (x, y, w, h) encloses in `frame`."""
         self.learn([Example(frame, checked_box(box, picture_size(frame)))])
 
     @abstractmethod
-    def update(self, frame: Picture) -> Result:
+    def update(self, frame: Pixels) -> Result:
         """Find the object in the next frame, and learn from it."""
 
     @abstractmethod

@@ -32,7 +32,7 @@ from boxtrail.tracking.sampling import Sampler, lattice, shifted
 from boxtrail.tracking.search import Found, Scored, candidates, combined, search
 from boxtrail.tracking.settings import Settings
 from boxtrail.tracking.windows import Window
-from boxtrail.video import Picture
+from boxtrail.video import Pixels
 
 Own = TypeVar("Own", bound=Settings)
 SCOUT_STEPS = 23
@@ -148,7 +148,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         self._bearing.steer(towards, share)
 
     @torch.inference_mode()
-    def update(self, frame: Picture) -> Result:
+    def update(self, frame: Pixels) -> Result:
         if not hasattr(self, "_bearing"):
             raise BoxtrailError("Call init with a frame and a box before update.")
         size = picture_size(frame)
@@ -164,7 +164,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         assert isinstance(view, View)
         return self._follow(view, False) if self._bearing.is_served_by(view.window) else None
 
-    def _scout(self, frame: Picture, place: Box) -> None:
+    def _scout(self, frame: Pixels, place: Box) -> None:
         window, encoded, box = self._look(frame, place, self._settings.features.wide_window)
         boxes, features, logits = self._score(encoded, lattice(box, window.side, SCOUT_STEPS))
         logit, row = combined(logits, self._settings).max(0, keepdim=True)
@@ -237,7 +237,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         for _ in range(rounds):
             self._train_all()
 
-    def _look(self, picture: Picture, box: Box, side: int) -> tuple[Window, Encoded, Tensor]:
+    def _look(self, picture: Pixels, box: Box, side: int) -> tuple[Window, Encoded, Tensor]:
         """A window around the box, its features, and the box within it."""
         window = Window.around(box, self._settings.features.target_side, side)
         within = torch.tensor(window.to_window(box), device=self._sampler.device)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from boxtrail.geometry import Box
-from boxtrail.video import Picture
+from boxtrail.video import Picture, Pixels
 
 MEAN_COLOUR = (123.675, 116.28, 103.53)
 MAX_ASPECT = 4.0
@@ -40,7 +40,7 @@ class Window:
         x, y = self.cx + cx / self.zoom_x, self.cy + cy / self.zoom_y
         return Box.from_centre(x, y, w / self.zoom_x, h / self.zoom_y)
 
-    def cut(self, picture: Picture, degrees: float = 0.0, mirrored: bool = False) -> Picture:
+    def cut(self, picture: Pixels, degrees: float = 0.0, mirrored: bool = False) -> Picture:
         """The window's pixels, with the scene turned and mirrored about its centre if asked."""
         # Bilinear warping alone would alias when it shrinks a large object.
         fine = min(max(round(1 / min(self.zoom_x, self.zoom_y)), 1), MAX_SUPERSAMPLING)
@@ -50,9 +50,13 @@ class Window:
         linear = np.array([[cos, -sin], [sin, cos]]) * steps
         # OpenCV puts a pixel's centre on whole numbers; boxes put its corner there.
         origin = np.array([self.cx, self.cy]) - 0.5 - linear.sum(1) * (side - 1) / 2
+        reach = (side - 1) * linear
+        least, most = origin + reach.clip(max=0).sum(1), origin + reach.clip(min=0).sum(1)
+        last = np.subtract(picture.shape[1::-1], 1)
+        (left, top), (right, bottom) = np.clip([least - 1, most + 2], 0, last).astype(int).tolist()
         pixels = cv2.warpAffine(
-            picture,
-            np.column_stack([linear, origin]),
+            picture[top : bottom + 1, left : right + 1],
+            np.column_stack([linear, origin - (left, top)]),
             (side, side),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderValue=MEAN_COLOUR,

@@ -58,7 +58,7 @@ class Episodes:
             spoil, clip = spoiling(self._texture, self._dice), self._clips[picked.clip]
             for view, (frame, camera) in enumerate(self._plan(picked, clip.stretch(video))):
                 wanted[frame + clip.skipped].append((episode, view, camera, spoil))
-        with closing(prefetched(video, sorted(wanted))) as pictures:
+        with closing(prefetched(video.__getitem__, sorted(wanted))) as pictures:
             for frame, picture in pictures:
                 for episode, view, camera, spoil in wanted.pop(frame):
                     yield episode, view, spoil(camera(picture), view // NEARBY)

@@ -73,7 +73,7 @@ class Viewer:
             wanted.append([(f + clips[number].skipped, clips[number].truth[f]) for f in pair])
         numbers = sorted({frame for frames in wanted for frame, _ in frames})
         longest = max((clips[number] for number, _ in picks), key=lambda clip: max(clip.truth))
-        with longest.open() as video, closing(prefetched(video, numbers)) as pictures:
+        with longest.open() as video, closing(prefetched(video.__getitem__, numbers)) as pictures:
             held: dict[int, Picture] = {}
             for (number, _), frames in zip(picks, wanted, strict=True):
                 held = {f: picture for f, picture in held.items() if f >= frames[0][0]}

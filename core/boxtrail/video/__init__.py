@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 from boxtrail.errors import VideoError
-from boxtrail.video.base import Picture, Progress, Video, no_progress
+from boxtrail.video.base import Progress, Video, no_progress
+from boxtrail.video.pixels import Picture, Pixels
 
-__all__ = ["Picture", "Video", "open_video"]
+__all__ = ["Picture", "Pixels", "Video", "open_video"]
 
 
 def open_video(path: str | os.PathLike[str], progress: Progress = no_progress) -> Video:

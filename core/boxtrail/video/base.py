@@ -9,12 +9,9 @@ from pathlib import Path
 from typing import Self, SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
 
 from boxtrail.geometry import Size
-
-Picture = NDArray[np.uint8]
-"""Height × width × 3, RGB, upright."""
+from boxtrail.video.pixels import Picture, Pixels
 
 Progress = Callable[[float], None]
 """Hears the share that is done, and may raise `Cancelled`."""
@@ -84,6 +81,10 @@ class Video(ABC):
         if not -len(self) <= number < len(self):
             raise IndexError(f"{self.path.name} has frames 0 to {len(self) - 1}, not {number}.")
         return self._read(number % len(self))
+
+    def pixels(self, number: int) -> Pixels:
+        """For a reader who needs only a part of the frame, or a small copy."""
+        return self._read(number)
 
     def __iter__(self) -> Iterator[Picture]:
         return map(self._read, range(len(self)))

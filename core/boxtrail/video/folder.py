@@ -8,7 +8,8 @@ import numpy as np
 
 from boxtrail.errors import VideoError
 from boxtrail.geometry import Size
-from boxtrail.video.base import IMAGE_SUFFIXES, Picture, Video, natural
+from boxtrail.video.base import IMAGE_SUFFIXES, Video, natural
+from boxtrail.video.pixels import Picture
 
 
 def _load(file: Path) -> Picture:

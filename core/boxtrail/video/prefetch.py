@@ -1,19 +1,21 @@
 """Decoding ahead of a consumer."""
 
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-
-from boxtrail.video.base import Picture, Video
+from typing import TypeVar
 
 AHEAD = 3
+Frame = TypeVar("Frame")
 
 
-def prefetched(video: Video, numbers: Iterable[int]) -> Generator[tuple[int, Picture]]:
-    """The frames in this order, decoded on a thread that has `video` until this is closed."""
+def prefetched(
+    read: Callable[[int], Frame], numbers: Iterable[int]
+) -> Generator[tuple[int, Frame]]:
+    """The frames in this order, read on a thread that has the video until this is closed."""
     pool = ThreadPoolExecutor(1, "boxtrail-decode")
-    jobs = ((number, pool.submit(video.__getitem__, number)) for number in numbers)
+    jobs = ((number, pool.submit(read, number)) for number in numbers)
     try:
         waiting = deque(islice(jobs, AHEAD))
         while waiting:

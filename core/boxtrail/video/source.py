@@ -1,5 +1,6 @@
 """Opening a video file's picture stream, and saying why where there is none."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ DEMUXERS = (
 )
 OPTIONS = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
 MAX_PIXELS = 16384 * 8192
+MAX_THREADS = 16
 
 
 class Source:
@@ -34,6 +36,8 @@ class Source:
             raise VideoError(f"{path.name} {problem}")
         self.stream = streams[0]
         self.stream.codec_context.thread_type = "AUTO"
+        # FFmpeg would take one more, which gains nothing and crowds out the tracker.
+        self.stream.codec_context.thread_count = min(os.cpu_count() or 1, MAX_THREADS)
 
     def packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         """The stream's packets from the current position, as far as the file can be read."""

@@ -11,7 +11,8 @@ import numpy as np
 from boxtrail.errors import VideoError
 from boxtrail.files import replacing
 from boxtrail.geometry import Size
-from boxtrail.video.base import DEFAULT_RATE, Picture
+from boxtrail.video.base import DEFAULT_RATE
+from boxtrail.video.pixels import Picture
 
 
 def encoded(picture: Picture, size: Size, suffix: str) -> bytes:

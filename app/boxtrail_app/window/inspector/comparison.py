@@ -14,12 +14,12 @@ from boxtrail.batching import in_batches
 from boxtrail.geometry import iou
 from boxtrail.tracking.interface import Result
 from boxtrail.tracking.registry import Choice
-from boxtrail.video import Picture, Video
+from boxtrail.video import Pixels, Video
 from boxtrail_app.window.session import Session
 from boxtrail_app.window.worker import Ending, Worker
 
 Pairs = dict[int, tuple[Result, Result]]
-News = tuple[Pairs, Picture | None]
+News = tuple[Pairs, Pixels | None]
 
 
 def _compare(video: Video, trials: Sequence[Trial], send: Callable[[News], None]) -> None:

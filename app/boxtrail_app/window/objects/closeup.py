@@ -20,6 +20,7 @@ class CloseUp(QWidget):
         super().__init__()
         self._session = session
         self.setMinimumSize(120, 90)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         for signal in (session.playhead.shown, session.edited, session.selected):
             signal.connect(self.update)
 
@@ -34,8 +35,8 @@ class CloseUp(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         session, entry = self._session, self._session.entry
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(DARK.backdrop))
             if not (entry and entry.box.is_sound):
+                painter.fillRect(self.rect(), QColor(DARK.backdrop))
                 painter.setPen(QColor(DARK.dim))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No box on this frame")
                 return
@@ -43,9 +44,10 @@ class CloseUp(QWidget):
             seen = Box.from_corners(
                 *view.to_picture((0, 0)), *view.to_picture((self.width(), self.height()))
             )
-            x, y, w, h = (max(int(value), 0) for value in seen.clipped(session.video.size))
-            if (part := session.playhead.picture[y : y + h + 2, x : x + w + 2]).size:
-                image = screen_image(part.copy(), view.zoom * self.devicePixelRatioF())
-                paint_picture(painter, image, view.to_screen(Box(x, y, *part.shape[1::-1])))
+            (width, height), seen = session.video.size, seen.clipped(session.video.size)
+            x, y = min(int(seen.x), width - 1), min(int(seen.y), height - 1)
+            part = session.playhead.picture[y : y + int(seen.h) + 2, x : x + int(seen.w) + 2]
+            image = screen_image(part, view.zoom * self.devicePixelRatioF())
+            paint_picture(painter, image, view.to_screen(Box(x, y, *part.shape[1::-1])))
             look = painting.look_of(session.track, entry, session.playhead.frame)
             painting.paint_outline(painter, view.to_screen(entry.box), look, 2)

@@ -27,7 +27,7 @@ def _cut(video: Video, boxes: Mapping[int, Box], send: Callable[[dict[int, Crop]
     def crops() -> Iterator[tuple[int, Crop]]:
         for frame, box in boxes.items():
             zoom = SIDE / surround(box).w
-            pixels = Window(*box.centre, zoom, zoom, SIDE).cut(video[frame])
+            pixels = Window(*box.centre, zoom, zoom, SIDE).cut(video.pixels(frame))
             yield frame, (box, screen_image(pixels))
 
     for batch in in_batches(crops()):
