@@ -34,10 +34,11 @@ def tracker_alone(choice: Choice, video: Video, box: Box) -> float:
 def whole_run(choice: Choice, video: Video, box: Box, objects: int) -> float:
     """Frames a second from the first results on, stored as they come. All follow one object."""
     tracks = [keyed({0: box}, number) for number in range(1, objects + 1)]
-    plans = {track.id: plan_tracking(track, 0, 1, len(video), keep_lost=True) for track in tracks}
+    plans = {track.id: plan_tracking(track, 0, 1, len(video)) for track in tracks}
     project, marks = scratch_project("", len(video)), []
     project.edit("Draw", Document().with_tracks(tracks))
     carry_out(project, video, plans, choice.load(), lambda s: marks.append((time.time(), s)))
+    assert marks[-1][1] == 1, "The run paused. Use an easier clip."
     (start, done), (end, _) = next(m for m in marks if m[1] * (len(video) - 1) >= 1), marks[-1]
     return (1 - done) * (len(video) - 1) / (end - start)
 

@@ -9,8 +9,8 @@ BATCH_SECONDS = 1 / 20
 Item = TypeVar("Item")
 
 
-def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """The first item at once, and then whatever each `BATCH_SECONDS` brings.
+def in_batches(items: Iterable[Item], seconds: float = BATCH_SECONDS) -> Iterator[list[Item]]:
+    """The first item at once, and then whatever each span of `seconds` brings.
 
     What came before a failure is given before the failure is raised.
     """
@@ -19,7 +19,7 @@ def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     try:
         for item in items:
             waiting.append(item)
-            if (now := time.perf_counter()) - sent_at >= BATCH_SECONDS:
+            if (now := time.perf_counter()) - sent_at >= seconds:
                 batch, waiting, sent_at = waiting, [], now
                 yield batch
     finally:

@@ -215,6 +215,8 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         shown = self.workspace if self._pages.currentWidget() is self.workspace else None
+        if shown and shown.session.runs.taking:
+            return
         self.controls.refresh(shown)
         if self.opener.busy:
             return

@@ -49,6 +49,8 @@ class Runs(QObject):
         """Known once the model is loaded."""
         self.download: float | None = None
         self.batch: Batch | None = None
+        self.taking = False
+        """A batch is being applied. `changed` follows, so a view may wait for that."""
         self._undo: UndoStep | None = None
         self._repaired: list[Plan] = []
         self._latest: Step | None = None
@@ -131,11 +133,13 @@ class Runs(QObject):
                     self.warned.emit(news.notice)
                 self._project.add_runs(news.runs)
             elif isinstance(news, Batch) and self.request:
-                self.batch = news
+                self.batch, self.taking = news, True
                 self._take([r for r in news.reports if r.left.track in self.left], self.request)
         except BoxtrailError as error:
             self._worker.abandon()
             self._end(Ending(error=str(error)))
+        finally:
+            self.taking = False
         self.changed.emit()
 
     def _take(self, reports: list[Report], request: Request) -> None:

@@ -102,7 +102,10 @@ class StatusLine(QStatusBar):
         self.advice.setText(text)
         self._facts.setText(facts)
         self._bar.setVisible(share is not None)
+        # A bar repaints at once, and with it all of the window that awaits a repaint.
+        self._bar.setUpdatesEnabled(False)
         self._bar.setValue(round((share or 0) * self._bar.maximum()))
+        self._bar.setUpdatesEnabled(True)
 
     def show_stoppable(self, text: str, share: float) -> None:
         self.show_work(f"{text} {key('stop')} cancels.", share)

@@ -24,6 +24,9 @@ from boxtrail.tracking.registry import Choice, create_tracker
 from boxtrail.video import Video
 from boxtrail.video.base import Progress, no_progress
 
+STORE_SECONDS = 0.25
+"""Nobody sees the boxes, so they are stored less often than the window stores them."""
+
 
 class Done(NamedTuple):
     frames: int
@@ -42,7 +45,7 @@ def carry_out(
     total = sum(plan.frames for plan in plans.values())
     progress(0.0)
     with closing(run_together(Runner(video), plans, tracker)) as reports:
-        for batch in in_batches(reports):
+        for batch in in_batches(reports, STORE_SECONDS):
             if (document := with_results(project.document, batch)) is not project.document:
                 undo = project.edit("Track", document, undo)
             pauses += [(left.track, step.pause) for _, step, left in batch if step.pause]

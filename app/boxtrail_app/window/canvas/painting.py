@@ -100,11 +100,12 @@ def paint_tag(painter: QPainter, left: float, bottom: float, *words: tuple[str, 
 
 
 def paint_trail(painter: QPainter, view: View, track: Track, frame: int) -> None:
-    points = []
-    for number in range(frame, frame - TRAIL, -1):
-        entry = track.entries.get(number)
-        if entry is None or entry.absent:
+    recent = track.entries.within(range(frame - TRAIL + 1, frame + 1))
+    points: list[QPointF] = []
+    columns = (recent.column(name).tolist()[::-1] for name in ("frame", "absent", "box"))
+    for number, absent, box in zip(*columns, strict=True):
+        if absent or number != frame - len(points):
             break
-        points.append(QPointF(*view.to_screen(entry.box).centre))
+        points.append(QPointF(*view.to_screen(Box(*box)).centre))
     painter.setPen(QPen(QColor(255, 255, 255, 140), 1))
     painter.drawPolyline(points)

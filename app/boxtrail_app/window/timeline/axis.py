@@ -5,6 +5,8 @@ from PySide6.QtGui import QWheelEvent
 
 from boxtrail_app.window.playhead import Playhead
 
+BUSY_MS = 250
+"""The lanes and the plot follow a run at this pace. Painting them holds the tracker up."""
 LEFT, RIGHT = 124, 14
 """The margins of the axis in both. The left one has the objects' names."""
 FEWEST = 20

@@ -9,29 +9,29 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 
 from boxtrail.assist.doubt import LOST
-from boxtrail.document.entries import Entries
+from boxtrail.document.entries import PAGE, Entries
 from boxtrail.document.entry import Entry
 from boxtrail_app.window import theme
 from boxtrail_app.window.branches import CLASSIFIER, MEASURES, Line, branch_lines
 from boxtrail_app.window.plots import FramePlot, set_points
 from boxtrail_app.window.session import Session
-from boxtrail_app.window.timeline.axis import LEFT, FrameAxis
+from boxtrail_app.window.timeline.axis import BUSY_MS, LEFT, FrameAxis
 
 MAX_POINTS = 600
 """Of more frames than this, only the most doubtful in each group is plotted."""
-IDLE_MS, BUSY_MS = 30, 250
+IDLE_MS = 30
 UPDATE_MARKS = -0.06
 MAX_HEIGHT = 2.0
 """The axis grows up to this for CD-CNN's distances, which have no upper limit."""
 Points = dict[Line, tuple[list[int], list[float]]]
 
 
-def _sampled(entries: Entries, span: int) -> tuple[dict[int, Entry], int]:
-    """Those to plot, and how far apart two may be that are joined."""
+def _sampled(entries: Entries, span: int) -> tuple[list[int], int]:
+    """The frames to plot, and how far apart two may be that are joined."""
     group, frames = -(-span // MAX_POINTS), entries.frames
     order = np.lexsort((-np.nan_to_num(entries.column("doubt"), nan=-1), frames // group))
     chosen = frames[order][np.unique(frames // group, return_index=True)[1]]
-    return {frame: entries[frame] for frame in chosen.tolist()}, 2 * group - 1
+    return chosen.tolist(), 2 * group - 1
 
 
 class ScorePlot(FramePlot):
@@ -39,6 +39,8 @@ class ScorePlot(FramePlot):
         super().__init__(LEFT)
         self._session, self._axis = session, axis
         self._plotted: tuple[Entries, range, theme.Colours] | None = None
+        self._entries: dict[int, Entry] = {}
+        """Those that are plotted. Most serve again after an edit, and they are slow to read."""
         self.getPlotItem().hideAxis("bottom")  # The timeline's ruler serves both.
         self._lost = pg.InfiniteLine(LOST, angle=0)
         self.addItem(self._lost)
@@ -76,7 +78,12 @@ class ScorePlot(FramePlot):
             self._updates.setPen(colours.dim)
         if not before or before[0] is not entries or before[1:] != (frames, colours):
             self.show_frames(frames)
-            self._plot(*_sampled(entries.within(frames), len(frames)))
+            chosen, reach = _sampled(entries.within(frames), len(frames))
+            pages = before[0].pages.items() if before else ()
+            same = {number for number, page in pages if entries.pages.get(number) is page}
+            known = {f: entry for f, entry in self._entries.items() if f // PAGE in same}
+            self._entries = {frame: known.get(frame) or entries[frame] for frame in chosen}
+            self._plot(self._entries, reach)
 
     def _plot(self, entries: dict[int, Entry], reach: int) -> None:
         scored = [(frame, entry) for frame, entry in entries.items() if entry.branch_scores]

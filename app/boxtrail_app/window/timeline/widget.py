@@ -1,6 +1,6 @@
 """The timeline, which scrubs, zooms, and selects objects and frames."""
 
-from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtCore import QEvent, QRect, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QMouseEvent,
@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 
 from boxtrail_app.window import theme
 from boxtrail_app.window.session import Session
-from boxtrail_app.window.timeline.axis import LEFT, NOTCH, RIGHT, FrameAxis, inner
+from boxtrail_app.window.timeline.axis import BUSY_MS, LEFT, NOTCH, RIGHT, FrameAxis, inner
 from boxtrail_app.window.timeline.painting import ROW, RULER, Painter
 
 BAR = 10
@@ -39,7 +39,9 @@ class Timeline(QWidget):
         self.down.valueChanged.connect(self._outdate)
         self.across.valueChanged.connect(lambda start: axis.show(start, len(axis.frames)))
         axis.changed.connect(self._outdate)
-        session.edited.connect(self._outdate)
+        self._later = QTimer(self, singleShot=True, interval=BUSY_MS)
+        self._later.timeout.connect(self._outdate)
+        session.edited.connect(self._edited)
         session.selected.connect(self._show_selected)
         session.playhead.shown.connect(self.update)
         session.playhead.steered.connect(self.update)
@@ -122,6 +124,12 @@ class Timeline(QWidget):
         if (selected := self._session.track.id) in numbers:
             row = numbers.index(selected)
             self.down.setValue(min(max(self.down.value(), row - self._rows + 1), row))
+
+    def _edited(self) -> None:
+        if not self._session.runs.taking:
+            self._outdate()
+        elif not self._later.isActive():
+            self._later.start()
 
     def _outdate(self) -> None:
         frames, count = self.axis.frames, len(self._session.document.tracks)
