@@ -1,4 +1,4 @@
-"""Each tracker's paper preset beside its fast one, on the first frames of real clips."""
+"""Each tracker's paper preset beside its others, on the first frames of real clips."""
 
 import argparse
 import time

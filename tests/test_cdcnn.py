@@ -91,10 +91,12 @@ def test_the_box_is_the_mean_of_the_top_five():
 def test_it_follows_the_demo_and_updates_only_while_it_sees_the_object(frames):
     tracker = create_tracker("CD-CNN")
     tracker.init(frames[0], true_box(0))
-    results = [tracker.update(frame) for frame in frames[1:]]
+    results, views = zip(*((tracker.update(f), tracker.view) for f in frames[1:]), strict=True)
     assert min(iou(r.box, true_box(n)) for n, r in enumerate(results, 1)) > 0.5
     interval = Choice("cdcnn").settings.interval
-    assert [r.updated for r in results] == [(n % interval == 0,) for n in range(1, len(frames))]
+    searched = [n for n, view in enumerate(views) if view]
+    assert [n for n, r in enumerate(results) if r.updated[0]] == searched[interval - 1 :: interval]
+    assert len(searched) > 4 * interval
     assert all(r.branch_scores == (r.confidence,) for r in results)
     assert all(0 < r.measures["spread"] < 0.3 for r in results)
     empty = [tracker.update(frames[0] * 0 + 90) for _ in range(2 * interval)]

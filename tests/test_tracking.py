@@ -47,8 +47,10 @@ def run(tracker, frames, box=None):
 
 
 def test_it_follows_the_demo_past_the_look_alike(frames):
-    results = run(boxtrail.create_tracker("branchout"), frames)
-    assert min(iou(r.box, true_box(n)) for n, r in enumerate(results, 1)) > 0.6
+    there_and_back = [*range(len(frames)), *range(len(frames) - 2, -1, -1)]
+    results = run(boxtrail.create_tracker("branchout"), [frames[n] for n in there_and_back])
+    pairs = zip(there_and_back[1:], results, strict=True)
+    assert min(iou(r.box, true_box(n)) for n, r in pairs) > 0.6
     assert all(len(r.branch_scores) == len(r.updated) == 10 for r in results)
     assert all(0 <= score <= 1 for r in results for score in (r.confidence, *r.branch_scores))
     masks = [r.updated for r in results if any(r.updated)]

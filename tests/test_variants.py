@@ -45,9 +45,9 @@ def test_selection_frequencies(update, chance, expected):
 def test_any_mix_of_branches_tracks(frames, branches):
     tracker = create_tracker(branches=branches, update="Naive")
     tracker.init(frames[0], true_box(0))
-    results = [tracker.update(frame) for frame in frames[1:9]]
+    results = [tracker.update(frame) for frame in frames[1:21]]
     assert {r.updated for r in results if any(r.updated)} == {(True,) * sum(branches)}
-    assert iou(results[-1].box, true_box(8)) > 0.7
+    assert iou(results[-1].box, true_box(20)) > 0.7
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,10 @@ Command = Callable[..., None]
 
 def _choice(
     tracker: Annotated[str, Option(help=", ".join(TRACKERS))] = Choice.name,
-    preset: Annotated[str, Option(help="fast; resnet; or paper, the published numbers.")] = "fast",
+    preset: Annotated[
+        str,
+        Option(help="fast; draft, BranchOut's quickest; resnet; or paper, the published numbers."),
+    ] = "fast",
     device: Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")] = Choice.device,
     seed: Annotated[int, Option(help="The same seed gives the same result.")] = Choice.seed,
     weights: Annotated[

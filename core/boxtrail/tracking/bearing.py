@@ -11,6 +11,7 @@ CALM_SHIFT, CALM_SCORE = 0.15, 1.0
 ROOM, ZOOM = 0.75, 0.3
 """A window serves a box centred this many sides inside it, at a log size this near its own."""
 WEAK_SCORE, SURE_SCORE = 0.0, 0.5
+GROWTH_RATE = 0.3
 SCOUT_LEAD = 1.0
 """A scout's find must beat the latest scores by this much."""
 SCOUT_REACH = 1.3
@@ -34,6 +35,8 @@ class Bearing:
         self.misses = self._weak = 0
         """Frames in a row on which the object was not seen, and on which its score was weak."""
         self._calm, self._velocity, self._level = False, (0.0, 0.0), SURE_SCORE
+        self.growth = 0.0, 0.0
+        """Of the logarithms of the width and the height, in a frame."""
 
     @property
     def wide(self) -> bool:
@@ -67,6 +70,10 @@ class Bearing:
             self.box, self._velocity = box, (0.0, 0.0)
         return better
 
+    def glide_to(self, box: Box) -> None:
+        self._note_move(self.box, box)
+        self.box = self._sure = box
+
     def steer(self, towards: Box, share: float) -> None:
         moved = blend(self.box, towards, share)
         self.box = moved if self.misses else Box.from_centre(*self.box.centre, moved.w, moved.h)
@@ -84,13 +91,13 @@ class Bearing:
     def advance(
         self, window: Window, best: Sequence[float], score: float, seen: bool, size: Size
     ) -> None:
-        settings, (x, y), (dx, dy) = self._settings, self.box.centre, self._velocity
+        settings, before, (dx, dy) = self._settings, self.box, self._velocity
         moved = math.dist(best[:2], window.to_window(self.expected)[:2])
         self._calm = moved < CALM_SHIFT * settings.features.target_side and score > CALM_SCORE
         if seen or not settings.holds:
             self.box = kept_in_view(window.to_picture(*best), size)
         if seen and not self.misses:
-            self._velocity = (dx + self.box.centre[0] - x) / 2, (dy + self.box.centre[1] - y) / 2
+            self._note_move(before, self.box)
         else:
             self._velocity = 0.7 * dx, 0.7 * dy
         self.misses = 0 if seen else self.misses + 1
@@ -99,3 +106,11 @@ class Bearing:
             self._weak = max(self._weak, settings.scout_after or 0)
         self._level = (self._level + score) / 2
         self._sure = self.box if score > SURE_SCORE else self._sure
+
+    def _note_move(self, before: Box, after: Box) -> None:
+        (x, y), (dx, dy), (dw, dh) = before.centre, self._velocity, self.growth
+        self._velocity = (dx + after.centre[0] - x) / 2, (dy + after.centre[1] - y) / 2
+        self.growth = (
+            dw + GROWTH_RATE * (math.log(after.w / before.w) - dw),
+            dh + GROWTH_RATE * (math.log(after.h / before.h) - dh),
+        )

@@ -93,7 +93,7 @@ class Tracker(ABC):
     inspecting = False
     """While this is set each result has an insight. It changes nothing else."""
     view: object = None
-    """What the latest `update` saw of its frame, for a twin to `revisit`."""
+    """What the latest `update` saw of its frame, for a twin to `revisit`. None after a glide."""
 
     @property
     @abstractmethod

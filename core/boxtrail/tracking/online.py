@@ -23,8 +23,9 @@ from boxtrail.tracking.examples import Lesson, study
 from boxtrail.tracking.experience import Experience
 from boxtrail.tracking.features import Encoded
 from boxtrail.tracking.fitting import Fit, Fitter
+from boxtrail.tracking.glide import Glide
 from boxtrail.tracking.heads import Heads
-from boxtrail.tracking.interface import Example, Gap, Result, Tracker, picture_size
+from boxtrail.tracking.interface import Example, Gap, Insight, Result, Tracker, picture_size
 from boxtrail.tracking.likeness import Likeness, direction_of
 from boxtrail.tracking.reading import Reading, judge, read
 from boxtrail.tracking.refiner import Refiner
@@ -99,6 +100,7 @@ class OnlineTracker(Tracker, Generic[Own]):
 
     def _start_on(self, box: Box, encoded: Encoded, within: Tensor) -> None:
         self._stand_on(encoded, within)
+        self._glide: Glide | None = None
         if self._fitter:
             self._fitter.start_on(box, encoded, within)
         self._likeness = Likeness(self._features.pool(encoded, within[None]), self._keyframes)
@@ -152,17 +154,25 @@ class OnlineTracker(Tracker, Generic[Own]):
         if not hasattr(self, "_bearing"):
             raise BoxtrailError("Call init with a frame and a box before update.")
         size = picture_size(frame)
+        if self._glide and (result := self._glide.over(frame, self._bearing)):
+            self.view = None
+            return replace(result, insight=self._insight())
         if place := self._bearing.place_to_scout(size):
             self._scout(frame, place)
         window, encoded, _ = self._look(frame, self._bearing.expected, self._bearing.window_side)
         self.view = View(window, encoded, size)
         with nullcontext() if self._settings.features.crop else SMALL_STEPS:
-            return self._follow(self.view, learning=True)
+            result = self._follow(self.view, learning=True)
+        glide = self._settings.glide
+        if glide.frames and result.seen and result.confidence > sigmoid(glide.score):
+            self._glide = Glide(frame, self._bearing.box, result, glide)
+        return result
 
     @torch.inference_mode()
     def revisit(self, view: object) -> Result | None:
-        assert isinstance(view, View)
-        return self._follow(view, False) if self._bearing.is_served_by(view.window) else None
+        if isinstance(view, View) and self._bearing.is_served_by(view.window):
+            return self._follow(view, learning=False)
+        return None
 
     def _scout(self, frame: Pixels, place: Box) -> None:
         window, encoded, box = self._look(frame, place, self._settings.features.wide_window)
@@ -175,17 +185,15 @@ class OnlineTracker(Tracker, Generic[Own]):
                 self._fitter.forget_since_sure()
 
     def _follow(self, view: View, learning: bool) -> Result:
-        settings, (window, encoded, size) = self._settings, view
+        settings, (window, encoded, size), self._glide = self._settings, view, None
         found, fit, reading = self._measure(view)
         likeness = self._likeness.relative(reading.cosines[0])
         believed = self._bearing.believes(reading.best, reading.scores[0])
         familiar, seen, scores, trust = judge(reading, believed, likeness, settings)
         self._bearing.advance(window, reading.best, trust, seen, size)
         box = kept_in_view(window.to_picture(*reading.shown), size) if seen else self._bearing.box
-        inside = None
-        if self.inspecting:
-            side, scorer = self._features.heat_side, partial(self._score, encoded)
-            inside = insight.look_inside(found, window, side, scorer, settings)
+        self._searched = found, view
+        inside = self._insight()
 
         if familiar:
             self._likeness.take(found.direction, reading.cosines[0])
@@ -206,6 +214,14 @@ class OnlineTracker(Tracker, Generic[Own]):
         named = dict(zip(self.measures, reading.measures, strict=True))
         signs = likeness, reading.cosines[1], familiar, reading.misfit[0]
         return Result(box, confidence, tuple(chances), updated, named, inside, *signs)
+
+    def _insight(self) -> Insight | None:
+        """Into the latest search, if anyone is inspecting."""
+        if not self.inspecting:
+            return None
+        found, (window, encoded, _) = self._searched
+        side, scorer = self._features.heat_side, partial(self._score, encoded)
+        return insight.look_inside(found, window, side, scorer, self._settings)
 
     def _measure(self, view: View) -> tuple[Found, Fit | None, Reading]:
         """The part of a frame that runs on the device, up to its one read."""

@@ -10,6 +10,7 @@ from boxtrail.tracking.settings import (
     EnsembleSettings,
     FeatureSettings,
     FitSettings,
+    GlideSettings,
     Settings,
 )
 from boxtrail.tracking.weights import MOBILENET
@@ -85,6 +86,7 @@ _REFINED: dict[str, Any] = {
     "fit": FitSettings(
         size_rate=0.55, trusted_score=-0.5, shape_rate=0.012, boldness=0.55, older=30, version=2
     ),
+    "glide": GlideSettings(frames=2),
     "regression": 0.12,
     "near_misses": 600,
     "spiral": 0.7,
@@ -126,21 +128,24 @@ _REFINED_GAPS = {
     for kind, fields in _GAPS.items()
 }
 
+_FAST = BranchOutSettings(
+    **_REFINED,
+    features=replace(_LOOKS, window=208, calm_window=144, context=1.25, channels=48, focus=5.0),
+    candidates=168,
+    negative_iou=0.35,
+    keyframe_negative_iou=0.35,
+    steps=4,
+    keyframe_rounds=16,
+    interval=6,
+    failure_score=2.0,
+    failure_interval=3,
+    ensemble=EnsembleSettings(hidden=8, deviations=(0.1, 0.5, 0.35)),
+    gaps=_REFINED_GAPS,
+)
+
 BRANCHOUT: dict[str, Settings] = {
-    "fast": BranchOutSettings(
-        **_REFINED,
-        features=replace(_LOOKS, window=208, calm_window=144, context=1.25, channels=48, focus=5.0),
-        candidates=168,
-        negative_iou=0.35,
-        keyframe_negative_iou=0.35,
-        steps=4,
-        keyframe_rounds=16,
-        interval=6,
-        failure_score=2.0,
-        failure_interval=3,
-        ensemble=EnsembleSettings(hidden=8, deviations=(0.1, 0.5, 0.35)),
-        gaps=_REFINED_GAPS,
-    ),
+    "fast": _FAST,
+    "draft": replace(_FAST, glide=GlideSettings(frames=4, score=0.0, match=0.7)),
     "resnet": BranchOutSettings(gaps=_GAPS),
     "paper": BranchOutSettings(
         **_ONE_GAUSSIAN_SEARCH,

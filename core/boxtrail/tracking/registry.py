@@ -67,7 +67,8 @@ class Choice:
         if self.name not in TRACKERS:
             raise BoxtrailError(f"There is no tracker '{self.name}'. Use {', '.join(TRACKERS)}.")
         if self.preset not in (known := TRACKERS[self.name].presets):
-            raise BoxtrailError(f"There is no preset '{self.preset}'. Use {', '.join(known)}.")
+            title = TRACKERS[self.name].title
+            raise BoxtrailError(f"{title} has no preset '{self.preset}'. Use {', '.join(known)}.")
         if not 0 <= self.seed <= MAX_SEED:
             raise BoxtrailError(f"A seed is a whole number from 0 to {MAX_SEED}.")
         self.variant.applied(known[self.preset])

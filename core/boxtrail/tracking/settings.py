@@ -92,6 +92,18 @@ class FitSettings:
 
 
 @dataclass(frozen=True)
+class GlideSettings:
+    """When a frame is crossed by matching pixels, without the networks."""
+
+    frames: int = 0
+    """At most so many in a row."""
+    score: float = 1.5
+    """They follow a frame that scored higher."""
+    match: float = 0.9
+    """The object's pixels correlate this well with that frame's."""
+
+
+@dataclass(frozen=True)
 class Settings:
     """What both trackers have."""
 
@@ -99,6 +111,7 @@ class Settings:
     """The one to use, unless the user gives a file."""
     features: FeatureSettings = FeatureSettings()
     fit: FitSettings = FitSettings()
+    glide: GlideSettings = GlideSettings()
 
     candidates: int = 256
     """Boxes scored around the last position."""

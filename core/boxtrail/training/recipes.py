@@ -42,6 +42,7 @@ RECIPES = {
     ("cdcnn", "resnet"): _CDCNN,
     ("cdcnn", "paper"): Recipe(20_000, 600, 4, (2, 8), paired=True),
     ("branchout", "fast"): _BRANCHOUT,
+    ("branchout", "draft"): _BRANCHOUT,
     ("branchout", "resnet"): _BRANCHOUT,
     ("branchout", "paper"): Recipe(3000, 1200, 8, (4, 12)),
 }
