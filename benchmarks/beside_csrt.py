@@ -29,7 +29,7 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("sets", type=Path, nargs="+", help="folders of labelled clips")
     parser.add_argument("--scorer", type=Path, required=True, help="the independent score.py")
     parser.add_argument("--trackers", nargs="+", default=list(TRACKERS))
-    parser.add_argument("--preset", default=Choice.preset)
+    parser.add_argument("--presets", nargs="+", default=[Choice.preset])
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--device", default="auto")
     parser.add_argument("--float32", action="store_true", help="as on a CPU without bfloat16")
@@ -62,13 +62,15 @@ def compare(
 ) -> None:
     sets = {folder: read_set(folder) for folder in args.sets}
     choices = {
-        f"{name}-{seed}": Choice(name, args.preset, args.device, seed)
+        f"{name}-{preset}-{seed}": Choice(name, preset, args.device, seed)
         for name in args.trackers
+        for preset in args.presets
+        if preset in TRACKERS[name].presets
         for seed in args.seeds
     }
     if args.float32:
         patch("boxtrail.tracking.device.choose_precision", return_value=torch.float32).start()
-    device = Choice(preset=args.preset, device=args.device).load().device
+    devices = " and ".join(sorted({choice.load().device for choice in choices.values()}))
     python = None if args.alone else _peer_python(args.out / "peer")
     for folder, clips in sets.items():
         out = args.out / "".join([folder.name, *scorer_options])
@@ -84,11 +86,11 @@ def compare(
                 rows = np.add(boxes, (1, 1, 0, 0))
                 np.savetxt(out / name / f"{clip.name}.txt", rows, "%.3f", ",")
                 seconds[name] += spent
-        print(f"\n{folder.name}: {device}, {torch.get_num_threads()} threads")
+        print(f"\n{folder.name}: {devices}, {torch.get_num_threads()} threads")
         frames = sum(len(clip.truth) - len(given(clip)) for clip in clips)
         for name, spent in seconds.items():
             ratio = f" {seconds['CSRT'] / spent:5.2f} × CSRT" if python else ""
-            print(f"{name:12} {frames / spent:6.1f} fps{ratio}")
+            print(f"{name:18} {frames / spent:6.1f} fps{ratio}")
         after_set()
         sys.stdout.flush()
         results = [out / name for name in seconds]

@@ -38,7 +38,7 @@ def main() -> None:
             doubts, wrong = np.transpose(sorted(pairs, key=lambda pair: -pair[0]))
             listed = doubts >= DOUBTFUL
             print(
-                f"{name:12} the most doubtful tenth holds {wrong[: len(wrong) // 10].sum():.0f} of "
+                f"{name:18} the most doubtful tenth holds {wrong[: len(wrong) // 10].sum():.0f} of "
                 f"{wrong.sum():.0f} wrong boxes; the doubts sum to {doubts.sum():.0f}; "
                 f"{listed.mean():.1%} are listed, with {wrong[listed].sum():.0f} wrong ones"
             )

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from matplotlib.figure import Figure
 
-from boxtrail.tracking.registry import TRACKERS
+from boxtrail.tracking.registry import TRACKERS, Choice
 
 OPENCV = {
     "otb": {"NanoTrack": (5.0, 0.580), "VitTrack": (5.0, 0.483)},
@@ -16,6 +16,11 @@ OPENCV = {
 }
 """Measured apart on the same clips: about how many times CSRT's speed, and the AUC."""
 PUBLISHED = {"otb": {"SiamBAN": 0.683, "MDNet": 0.647}}
+OURS = {
+    f"{name}-{preset}": kind.title + f", {preset}" * (preset != Choice.preset)
+    for name, kind in TRACKERS.items()
+    for preset in kind.presets
+}
 Points = dict[str, tuple[float, float]]
 
 
@@ -23,7 +28,7 @@ def read(printed: str) -> dict[str, Points]:
     """For each set and tracker, the means over seeds."""
     sets: dict[str, Points] = defaultdict(dict)
     for name, text in re.findall(r"^(\w+): .* threads\n((?:.+\n)+)", printed, re.M):
-        for key, title in {"CSRT": "CSRT", **{k: t.title for k, t in TRACKERS.items()}}.items():
+        for key, title in {"CSRT": "CSRT", **OURS}.items():
             speeds = re.findall(rf"^{key}\S* .* fps +(\S+)", text, re.M)
             areas = re.findall(rf"^{key}\S* +(\S+) +[\d.]+$", text, re.M)
             if speeds:
@@ -39,14 +44,16 @@ def main() -> None:
     sets = read(args.printed.read_text(encoding="utf-8"))
     figure = Figure((4.6 * len(sets), 3.4), dpi=100, layout="constrained")
     for name, axes in zip(sets, figure.subplots(1, len(sets), squeeze=False)[0], strict=True):
-        for title, point in (sets[name] | OPENCV.get(name, {})).items():
-            ours = title in (kind.title for kind in TRACKERS.values())
-            axes.plot(*point, "o", color="C0" if ours else "grey")
+        points = sets[name] | OPENCV.get(name, {})
+        right = 1.25 * max(speed for speed, _ in points.values())
+        for title, point in points.items():
+            axes.plot(*point, "o", color="C0" if title in OURS.values() else "grey")
             axes.annotate(title, point, (0, 6), textcoords="offset points", ha="center")
         for title, area in PUBLISHED.get(name, {}).items():
             axes.axhline(area, color="grey", linestyle=":")
-            axes.text(5.9, area + 0.003, f"{title}, published", ha="right", color="grey")
-        axes.set(title=name, xlabel="Speed, × CSRT's", ylabel="AUC", xlim=(0, 6), ylim=(0.46, 0.77))
+            axes.text(right / 80, area + 0.003, f"{title}, published", color="grey")
+        axes.set(title=name, xlabel="Speed, × CSRT's", ylabel="AUC")
+        axes.set(xlim=(0, right), ylim=(0.46, 0.77))
     figure.savefig(args.plot)
 
 
