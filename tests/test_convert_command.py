@@ -3,6 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
@@ -11,7 +12,7 @@ from boxtrail import open_video
 from boxtrail.document.locate import read_copy
 from boxtrail.formats import FORMATS
 from boxtrail.geometry import Size
-from boxtrail.video.writing import write_video
+from boxtrail.video.writing import BT_601, write_video
 
 CLIP = "vidéo 猫.mp4"
 
@@ -98,6 +99,15 @@ def test_render_draws_each_box_on_its_own_frames(boxtrail):
         ]
         assert (np.flatnonzero(drawn).tolist(), video.size, video.rate) == (VISIBLE, (200, 100), 25)
     assert "never replaced" in boxtrail("render", CLIP, "job", "-o", CLIP, "--force")[1]
+
+
+def test_a_written_video_names_the_colour_standard_that_it_used():
+    red = 220, 40, 30
+    write_video(Path("red.mp4"), [np.full((720, 1280, 3), red, np.uint8)], Size(1280, 720))
+    with av.open("red.mp4") as container:
+        frame = next(container.decode(video=0))
+    assert frame.colorspace == BT_601
+    assert frame.to_ndarray()[0, 0] == pytest.approx(16 + np.dot(red, (0.257, 0.504, 0.098)), abs=1)
 
 
 def test_fill_takes_every_track_of_a_mot_folder(boxtrail):

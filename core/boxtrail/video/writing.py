@@ -14,6 +14,9 @@ from boxtrail.geometry import Size
 from boxtrail.video.base import DEFAULT_RATE
 from boxtrail.video.pixels import Picture
 
+BT_601 = 6
+"""FFmpeg turns RGB into YUV by this standard. Unless told, players take a large video for BT.709."""
+
 
 def encoded(picture: Picture, size: Size, suffix: str) -> bytes:
     """As a .png file, or a .jpg of quality 95."""
@@ -28,16 +31,16 @@ def write_video(
 ) -> None:
     """H.264 in an MP4. Players need even sides, so an odd one gains a row or a column."""
     margins = (0, size.height % 2), (0, size.width % 2), (0, 0)
-    options = {"preset": "veryfast", "crf": "20"}
+    options = {"preset": "superfast", "crf": "22"}
     with replacing(path) as draft:
         try:
             with av.open(f"file:{draft}", "w", "mp4") as container:
                 stream = container.add_stream(
                     "libx264", Fraction(rate).limit_denominator(1001), options
                 )
-                stream.codec_context.width, stream.codec_context.height = (
-                    side + side % 2 for side in size
-                )
+                codec = stream.codec_context
+                codec.width, codec.height = (side + side % 2 for side in size)
+                codec.thread_type, codec.colorspace = "AUTO", BT_601
                 for picture in pictures:
                     even = np.pad(picture, margins, "edge") if np.any(margins) else picture
                     container.mux(stream.encode(av.VideoFrame.from_ndarray(even, "rgb24")))
