@@ -1,10 +1,8 @@
 """What both trackers do on each frame: search a window, collect samples, perhaps train."""
 
 import copy
-import threading
 from abc import abstractmethod
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -37,9 +35,6 @@ from boxtrail.video import Pixels
 
 Own = TypeVar("Own", bound=Settings)
 SCOUT_STEPS = 23
-SMALL_STEPS = threading.Lock()
-"""Two lanes that make small steps at once mostly pass the interpreter lock to and fro. Taking
-turns, one makes them while the other runs the backbone."""
 
 
 class View(NamedTuple):
@@ -161,9 +156,7 @@ class OnlineTracker(Tracker, Generic[Own]):
             self._scout(frame, place)
         window, encoded, _ = self._look(frame, self._bearing.expected, self._bearing.window_side)
         self.view = View(window, encoded, size)
-        with nullcontext() if self._settings.features.crop else SMALL_STEPS:
-            result = self._follow(self.view, learning=True)
-        glide = self._settings.glide
+        result, glide = self._follow(self.view, learning=True), self._settings.glide
         if glide.frames and result.seen and result.confidence > sigmoid(glide.score):
             self._glide = Glide(frame, self._bearing.box, result, glide)
         return result
