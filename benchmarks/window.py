@@ -32,11 +32,11 @@ def main() -> None:
     parser.add_argument("--inspector", action="store_true", help="with its dock open")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["BOXTRAIL_HOME"] = folder
         video = Path(folder) / "clip.mp4"
         box = ",".join(map(str, stretch(args.clip, video, args.height, args.frames)))
         runs = []
         for _ in range(args.repeats):
+            os.environ["BOXTRAIL_HOME"] = tempfile.mkdtemp(dir=folder)  # No remembered docks.
             Path(f"{video}.boxtrail").unlink(missing_ok=True)
             probe = [sys.executable, str(PROBE), str(time.time()), str(video), box, args.tracker]
             probe += ["inspector"] * args.inspector

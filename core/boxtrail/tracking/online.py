@@ -46,6 +46,7 @@ class View(NamedTuple):
 class OnlineTracker(Tracker, Generic[Own]):
     measures: tuple[str, ...]
     """The names of what `_assess` measures."""
+    _inside: Insight | None
 
     def __init__(
         self,
@@ -185,7 +186,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         familiar, seen, scores, trust = judge(reading, believed, likeness, settings)
         self._bearing.advance(window, reading.best, trust, seen, size)
         box = kept_in_view(window.to_picture(*reading.shown), size) if seen else self._bearing.box
-        self._searched = found, view
+        self._searched, self._inside = (found, view), None
         inside = self._insight()
 
         if familiar:
@@ -200,7 +201,7 @@ class OnlineTracker(Tracker, Generic[Own]):
         self._since_update += learning
         updated = self._adapt(scores[0], scores[1:]) if learning else (False,) * len(scores[1:])
         if any(updated):
-            self._since_update = 0
+            self._since_update, self._inside = 0, None
             inside = inside and replace(inside, crops=self._experience.last_crops())
 
         confidence, *chances = map(sigmoid, scores)
@@ -209,12 +210,12 @@ class OnlineTracker(Tracker, Generic[Own]):
         return Result(box, confidence, tuple(chances), updated, named, inside, *signs)
 
     def _insight(self) -> Insight | None:
-        """Into the latest search, if anyone is inspecting."""
-        if not self.inspecting:
-            return None
-        found, (window, encoded, _) = self._searched
-        side, scorer = self._features.heat_side, partial(self._score, encoded)
-        return insight.look_inside(found, window, side, scorer, self._settings)
+        """Into the latest search, if anyone is inspecting. It holds until the model is trained."""
+        if self.inspecting and not self._inside:
+            found, (window, encoded, _) = self._searched
+            side, scorer = self._features.heat_side, partial(self._score, encoded)
+            self._inside = insight.look_inside(found, window, side, scorer, self._settings)
+        return self._inside if self.inspecting else None
 
     def _measure(self, view: View) -> tuple[Found, Fit | None, Reading]:
         """The part of a frame that runs on the device, up to its one read."""
