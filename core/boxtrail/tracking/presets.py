@@ -145,7 +145,7 @@ _FAST = BranchOutSettings(
 
 BRANCHOUT: dict[str, Settings] = {
     "fast": _FAST,
-    "draft": replace(_FAST, glide=GlideSettings(frames=4, score=0.0, match=0.7)),
+    "draft": replace(_FAST, glide=GlideSettings(frames=6, score=0.0, match=0.7)),
     "resnet": BranchOutSettings(gaps=_GAPS),
     "paper": BranchOutSettings(
         **_ONE_GAUSSIAN_SEARCH,
