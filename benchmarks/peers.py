@@ -44,14 +44,15 @@ def main() -> None:
     sets = read(args.printed.read_text(encoding="utf-8"))
     figure = Figure((4.6 * len(sets), 3.4), dpi=100, layout="constrained")
     for name, axes in zip(sets, figure.subplots(1, len(sets), squeeze=False)[0], strict=True):
-        points = sets[name] | OPENCV.get(name, {})
+        points, lines = sets[name] | OPENCV.get(name, {}), PUBLISHED.get(name, {})
         right = 1.25 * max(speed for speed, _ in points.values())
         for title, point in points.items():
             axes.plot(*point, "o", color="C0" if title in OURS.values() else "grey")
-            axes.annotate(title, point, (0, 6), textcoords="offset points", ha="center")
-        for title, area in PUBLISHED.get(name, {}).items():
+            rise = -14 if any(0 < area - point[1] < 0.02 for area in lines.values()) else 6
+            axes.annotate(title, point, (0, rise), textcoords="offset points", ha="center")
+        for title, area in lines.items():
             axes.axhline(area, color="grey", linestyle=":")
-            axes.text(right / 80, area + 0.003, f"{title}, published", color="grey")
+            axes.text(0.99 * right, area + 0.003, title, ha="right", color="grey")
         axes.set(title=name, xlabel="Speed, × CSRT's", ylabel="AUC")
         axes.set(xlim=(0, right), ylim=(0.46, 0.77))
     figure.savefig(args.plot)
