@@ -45,7 +45,7 @@ def main() -> None:
     figure = Figure((4.6 * len(sets), 3.4), dpi=100, layout="constrained")
     for name, axes in zip(sets, figure.subplots(1, len(sets), squeeze=False)[0], strict=True):
         points, lines = sets[name] | OPENCV.get(name, {}), PUBLISHED.get(name, {})
-        right = 1.25 * max(speed for speed, _ in points.values())
+        right = 1.5 * max(speed for speed, _ in points.values())
         for title, point in points.items():
             axes.plot(*point, "o", color="C0" if title in OURS.values() else "grey")
             rise = -14 if any(0 < area - point[1] < 0.02 for area in lines.values()) else 6
