@@ -8,11 +8,13 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from boxtrail.demo import true_box, write_demo
 from boxtrail.document.locate import read_copy
-from boxtrail.geometry import iou
+from boxtrail.geometry import Size, iou
+from boxtrail.video.writing import write_video
 
 HERE = Path(__file__).parent
 MAX_MEGABYTES = 900
@@ -85,6 +87,14 @@ def test_a_data_set_is_filled_in_parallel_and_every_command_runs(boxtrail, tmp_p
     boxtrail("train", "cdcnn", *projects, "-o", "h.safetensors", "--machine-boxes", *quick)
     boxtrail("eval", *projects, "-o", "report", "--tracker", "cdcnn", "--weights", "h.safetensors")
     assert list(tmp_path.glob("report/*.png"))
+
+
+def test_a_large_video_is_tracked_by_its_parts(boxtrail, tmp_path):
+    """Only such a video needs FFmpeg's filters."""
+    picture = np.random.default_rng(0).integers(256, size=(90, 160, 3), dtype=np.uint8)
+    write_video(tmp_path / "a.mp4", [picture.repeat(16, 0).repeat(16, 1)] * 6, Size(2560, 1440))
+    options = "--box", "800,400,200,200", "--preset", "draft"
+    assert "Tracked 5 " in boxtrail("track", "a.mp4", "-o", "a.ann", *options)
 
 
 @linux
