@@ -27,7 +27,7 @@ from boxtrail_app.window import dialogs, theme
 Button = QDialogButtonBox.StandardButton
 WORDS = {
     "fast": "Fast: MobileNetV2 and a box refiner",
-    "draft": "Draft: twice as fast, with rougher boxes",
+    "draft": "Draft: tracks twice as fast, with rougher boxes",
     "resnet": "ResNet: ResNet-18 once a frame",
     "paper": "Paper: a crop a candidate, seconds a frame on a CPU",
     Update.STOCHASTIC: "Stochastic: a random subset of the branches",
