@@ -15,7 +15,7 @@ from boxtrail.video.base import DEFAULT_RATE
 from boxtrail.video.pixels import Picture
 
 BT_601 = 6
-"""FFmpeg turns RGB into YUV by this standard. Unless told, players take a large video for BT.709."""
+"""FFmpeg turns RGB into YUV by this standard. Unless told, players take HD video for BT.709."""
 
 
 def encoded(picture: Picture, size: Size, suffix: str) -> bytes:
