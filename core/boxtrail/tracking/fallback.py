@@ -67,7 +67,7 @@ class Fallback(Tracker):
 
     def update(self, frame: Pixels) -> Result:
         result = self._do(lambda tracker: tracker.update(frame))
-        self.view = self._moved, self._tracker.view
+        self.view = self._tracker.view and (self._moved, self._tracker.view)
         self._latest = Example(frame, result.box) if result.seen else self._latest
         return result
 

@@ -164,9 +164,8 @@ class OnlineTracker(Tracker, Generic[Own]):
 
     @torch.inference_mode()
     def revisit(self, view: object) -> Result | None:
-        if isinstance(view, View) and self._bearing.is_served_by(view.window):
-            return self._follow(view, learning=False)
-        return None
+        assert isinstance(view, View)
+        return self._follow(view, False) if self._bearing.is_served_by(view.window) else None
 
     def _scout(self, frame: Pixels, place: Box) -> None:
         window, encoded, box = self._look(frame, place, self._settings.features.wide_window)
@@ -179,7 +178,8 @@ class OnlineTracker(Tracker, Generic[Own]):
                 self._fitter.forget_since_sure()
 
     def _follow(self, view: View, learning: bool) -> Result:
-        settings, (window, encoded, size), self._glide = self._settings, view, None
+        settings, (window, encoded, size) = self._settings, view
+        self._glide = None  # It went on from the search before.
         found, fit, reading = self._measure(view)
         likeness = self._likeness.relative(reading.cosines[0])
         believed = self._bearing.believes(reading.best, reading.scores[0])
